@@ -61,6 +61,8 @@ Result<std::string> Client::list(const std::string& path, const Options& options
       auto call = read_call(path, options, Shape::list);
       add_parameter(call.target, "limit", std::to_string(limit));
       add_parameter(call.target, "continue", next);
+      // Version 0 would mean the same, but the cache then ignores the limit.
+      if (options.cached && next.empty()) call.target += "&resourceVersion=1&resourceVersionMatch=NotOlderThan";
       if (limit > 1) call.max_size = max_page_size;
       auto body = transport_->send(call, options);
       if (!body && body.error().status == reply_too_large && limit > 1) {

@@ -17,6 +17,9 @@ struct Options {
   std::string label_selector;
   std::string field_selector;
   bool metadata_only = false;
+  /// A list comes from the API server's cache, which trails etcd by a moment. From Kubernetes 1.31 on, a consistent
+  /// list can wait 100 ms for that cache to prove that it is current. A read of one object never waits.
+  bool cached = false;
   json::Unread unread = nullptr;  ///< What the caller will not read of the reply.
   int page_size = 250;            ///< At most: pages of large objects get shorter.
   /// For one request or page, retries after 429 and 401 included. Reads for a review keep the default.
@@ -48,7 +51,7 @@ class Client {
   /// The same, but 404 is no error.
   Result<std::optional<json::Document>> find(const std::string& path, const Options& options = {});
 
-  /// A consistent list, one page in memory at a time. Returns the list's resourceVersion.
+  /// Consistent unless it is `cached`, and one page in memory at a time. Returns the list's resourceVersion.
   /// A json::TypeError from `visit` fails it.
   Result<std::string> list(const std::string& path, const Options& options,
                            const std::function<void(json::View)>& visit);
