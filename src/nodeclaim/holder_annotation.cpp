@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "pinhole/json/document.h"
+#include "pinhole/json/unread.h"
 
 namespace pinhole::nodeclaim {
 namespace {
@@ -16,14 +16,9 @@ std::string_view holder_annotation_of(json::View claim) {
 /// write that sets a part of `spec` comes to own it under the operation Update, which rules out an earlier apply by a
 /// manager of the same name.
 std::optional<std::string> time_of_apply(json::View claim, std::string_view manager) {
-  json::View managed_fields = claim["metadata"]["managedFields"];
-  // The server leaves this field as text, since no other rule reads it.
-  const auto parsed = json::Document::parse(std::string(managed_fields.is_string() ? managed_fields.string() : "[]"));
-  if (!parsed) return std::nullopt;
-  if (managed_fields.is_string()) managed_fields = parsed->view();
-
+  json::Document storage;
   std::optional<std::string> applied;
-  for (const json::View entry : managed_fields.elements()) {
+  for (const json::View entry : json::parse_if_unread(claim["metadata"]["managedFields"], storage).elements()) {
     if (entry["manager"].string() != manager || !entry["subresource"].string().empty()) continue;
     const json::View fields = entry["fieldsV1"];
     if (entry["operation"].string() != "Apply") {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "pinhole/json/document.h"
 #include "pinhole/json/text.h"
+#include "pinhole/json/unread.h"
 
 namespace pinhole::projection {
 namespace {
@@ -12,14 +12,10 @@ namespace {
 // The API server records who wrote which container before it calls any webhook, so an injected one has no writer.
 // The result holds each as managed fields spell it: k:{"name":"app"}
 std::set<std::string, std::less<>> containers_with_a_writer(const PodTemplate& pod) {
-  auto managed = pod.object["metadata"]["managedFields"];
-  // A review leaves these unparsed.
-  const auto parsed = managed.is_string() ? json::Document::parse(std::string(managed.string())) : json::Document();
-  if (managed.is_string()) managed = parsed ? parsed->view() : json::View();
-
+  json::Document storage;
   std::set<std::string, std::less<>> written;
   const auto path = pod.field(json::Path{"spec", "containers"});
-  for (const auto entry : managed.elements()) {
+  for (const auto entry : json::parse_if_unread(pod.object["metadata"]["managedFields"], storage).elements()) {
     auto fields = entry["fieldsV1"];
     for (const auto& step : path.steps()) fields = fields["f:" + step.key];
     for (const auto [key, below] : fields.members()) written.emplace(key);
