@@ -25,6 +25,34 @@ json::Object attributes_of(const rbac::Access& access) {
           {"name", access.name}};
 }
 
+// With no namespace it lists the kind's cluster-wide counterpart.
+Result<void> list_rbac_kind(kube::Client& client, policy::Scope scope, std::string_view namespaced_kind,
+                            kube::Options options, rbac::Policy& roles) {
+  options.page_size = 1000;
+  options.unread = [](std::string_view key) { return key == "managedFields" || key == "annotations"; };
+  const auto kind = text::cat(scope.ns.empty() ? "Cluster" : "", namespaced_kind);
+  const auto path =
+      kube::path({"rbac.authorization.k8s.io/v1", text::lower_case(kind) + 's'}, {scope.cluster, scope.ns});
+  const auto listed = client.list(path, options, [&](json::View object) { roles.add(kind, scope.ns, object); });
+  if (!listed) return failure(listed);
+  return {};
+}
+
+// A field selector for each list that is needed. pinhole may list Roles and not get them, and a list by name costs the
+// API server no more. An empty selector takes all.
+std::vector<std::string> selectors_for_roles_of(const rbac::Identity& who, std::string_view ns,
+                                                const rbac::Policy& bindings) {
+  constexpr std::size_t most_by_name = 3;
+  std::vector<std::string> selectors;
+  for (const auto* binding : bindings.bindings_in(ns)) {
+    if (binding->of_cluster_role || !binding->binds(who)) continue;
+    const bool needs_escapes = binding->role.find_first_of("\\,=") != std::string::npos;
+    if (needs_escapes || selectors.size() == most_by_name) return std::vector<std::string>(1);
+    selectors.push_back("metadata.name=" + binding->role);
+  }
+  return selectors;
+}
+
 }  // namespace
 
 Result<policy::Permission> review_access(kube::Client& client, const policy::User& user, policy::Scope scope,
@@ -47,27 +75,30 @@ Result<policy::Permission> review_access(kube::Client& client, const policy::Use
   return fail("the API server could not check the right to ", right.str(), ": ", error);
 }
 
-Result<void> list_roles(kube::Client& client, policy::Scope scope, kube::Options options, rbac::Policy& roles) {
-  options.page_size = 1000;
-  options.unread = [](std::string_view key) { return key == "managedFields" || key == "annotations"; };
-  for (const auto* suffix : {"Role", "RoleBinding"}) {
-    const auto kind = text::cat(scope.ns.empty() ? "Cluster" : "", suffix);
-    const auto path =
-        kube::path({"rbac.authorization.k8s.io/v1", text::lower_case(kind) + 's'}, {scope.cluster, scope.ns});
-    const auto listed = client.list(path, options, [&](json::View object) { roles.add(kind, scope.ns, object); });
+Result<void> list_roles(kube::Client& client, policy::Scope scope, const kube::Options& options, rbac::Policy& roles) {
+  const auto listed = list_rbac_kind(client, scope, "Role", options, roles);
+  return listed ? list_rbac_kind(client, scope, "RoleBinding", options, roles) : listed;
+}
+
+Result<policy::State::Roles> LiveRoles::of(policy::Scope scope, const rbac::Identity& who) {
+  const auto base = cluster_wide(scope.cluster);
+  if (!base) return failure(base);
+  const auto bindings = list(scope, *base);
+  if (!bindings) return failure(bindings);
+  auto roles = std::make_shared<rbac::Policy>(*bindings);
+  for (auto& selector : selectors_for_roles_of(who, scope.ns, **bindings)) {
+    const auto listed = list_rbac_kind(*client_, scope, "Role", {.field_selector = std::move(selector)}, *roles);
     if (!listed) return failure(listed);
   }
-  return {};
+  return roles;
 }
 
-Result<policy::State::Roles> LiveRoles::of(policy::Scope scope) {
-  return cluster_wide(scope.cluster).and_then([&](policy::State::Roles base) { return list(scope, std::move(base)); });
-}
-
-Result<policy::State::Roles> LiveRoles::list(policy::Scope scope, policy::State::Roles base) {
+Result<policy::State::Roles> LiveRoles::list(policy::Scope scope, const policy::State::Roles& base) {
   return reads_.get(read_key(scope), [&]() -> Result<policy::State::Roles> {
     auto roles = std::make_shared<rbac::Policy>(base);
-    if (const auto listed = list_roles(*client_, scope, {}, *roles); !listed) return failure(listed);
+    const auto listed =
+        base ? list_rbac_kind(*client_, scope, "RoleBinding", {}, *roles) : list_roles(*client_, scope, {}, *roles);
+    if (!listed) return failure(listed);
     return roles;
   });
 }

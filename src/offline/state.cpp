@@ -77,9 +77,9 @@ Result<policy::Permission> OfflineState::may(const policy::User& user, Scope sco
   return !permission && permission.error().status == 403 && about_an_account ? policy::Permission::unknown : permission;
 }
 
-Result<OfflineState::Roles> OfflineState::roles(Scope scope) {
+Result<OfflineState::Roles> OfflineState::roles(Scope scope, const rbac::Identity& who) {
   if (below_ == nullptr) return nullptr;
-  auto roles = below_->roles(scope);
+  auto roles = below_->roles(scope, who);
   return !roles && roles.error().status == 403 ? nullptr : roles;
 }
 

@@ -41,6 +41,10 @@ bool Identity::is(const Subject& subject) const {
          user == text::cat("system:serviceaccount:", subject.ns, ':', subject.name);
 }
 
+bool Binding::binds(const Identity& who) const {
+  return std::ranges::any_of(subjects, [&](const Subject& subject) { return who.is(subject); });
+}
+
 bool Policy::Rule::concerns(const Access& access) const {
   const auto has = [](const Words& words, std::string_view wanted) {
     return std::ranges::any_of(words, [&](const std::string& word) { return word == "*" || word == wanted; });
@@ -110,8 +114,7 @@ Names Policy::names(const Binding& binding, const Access& access) const {
 Names Policy::names(const Identity& who, const Access& access) const {
   Names names;
   for (const auto* binding : bindings_in(access.ns)) {
-    if (std::ranges::any_of(binding->subjects, [&](const Subject& subject) { return who.is(subject); }))
-      collect(*binding, access, names);
+    if (binding->binds(who)) collect(*binding, access, names);
   }
   return names;
 }

@@ -1,7 +1,10 @@
 """Rights while pinhole or an authorizer is down, what they cost, and what the audit log learns."""
 
+import functools
 import json
+import re
 import time
+from urllib.parse import unquote
 
 import pytest
 import shop
@@ -30,6 +33,13 @@ def cluster(tmp_path_factory, audit_log):
     ]
     policy.write_text(json.dumps({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": rules}))
     flags = [f"--audit-policy-file={policy}", f"--audit-log-path={audit_log}"]
+    # A second authorizer, which lets the account `outsider` exec into the Pods of the namespace `abac`.
+    abac = audit_log.with_name("abac")
+    line = {"user": rbac.account_name("abac", "outsider"), "namespace": "abac", "resource": "pods"}
+    abac.write_text(
+        json.dumps({"apiVersion": "abac.authorization.kubernetes.io/v1beta1", "kind": "Policy", "spec": line})
+    )
+    flags += ["--authorization-mode=ABAC", f"--authorization-policy-file={abac}"]
     with ControlPlane(tmp_path_factory.mktemp("cluster"), controllers=True, flags=flags) as started:
         yield started
 
@@ -92,6 +102,50 @@ def test_a_controllers_pod_costs_no_access_review(api, ns, proxy):
     contractor.patch(deployment, {"spec": {"replicas": 5}}).ok()
     eventually(lambda: len(pods(api, ns, "web")) == 5)
     assert proxy.seen(REVIEWS) and not proxy.seen(REVIEWS, began)
+
+
+def test_a_new_account_costs_seven_reviews_and_lists_of_the_bindings_and_of_its_own_roles(api, ns, proxy):
+    shop.publish(api, ns)
+    contractor = rbac.deployer(api, ns, "contractor", on_pointers("use", "web"))
+    rbac.service_account(api, ns, "with-role")
+    bound = rbac.allow(api, ns, rbac.account_name(ns, "with-role"), rule("get", "configmaps"))
+    lists = {f"plain-{index}": ["rolebindings"] for index in range(5)}
+    lists["with-role"] = ["rolebindings", f"roles?fieldSelector=metadata.name={bound['roleRef']['name']}"]
+    first = time.monotonic()
+    for account, expected in lists.items():
+        began = time.monotonic()
+        contractor.create(shop.running_as(ns, account), "?dryRun=All").ok()
+        assert sum(account.encode() in each.body for each in proxy.seen(REVIEWS, began)) == 7
+        listed = [unquote(each.path) for each in proxy.seen(f"GET .*/namespaces/{ns}/role", began)]
+        assert [re.sub(r".*/|.limit=\d+", "", path) for path in listed] == expected
+    # These are asked once for all accounts, and again whenever they are 4 s old.
+    rounds = 1 + (time.monotonic() - first) // 4
+    assert sum(b'"contractor"' in each.body for each in proxy.seen(REVIEWS, first)) <= rounds
+    assert len(proxy.seen("GET .*/clusterrole", first)) <= 2 * rounds
+
+
+def test_each_of_an_accounts_roles_counts_whatever_their_number_and_names(api, ns):
+    shop.publish(api, ns)
+    contractor = rbac.deployer(api, ns, "contractor")
+    for account, names in {"few": ["a", "b"], "many": ["c", "d", "e", "f", "g"], "odd": ["h,i=\\"]}.items():
+        for name in names:
+            role = api.create(rbac.role(ns, name, [rule("patch", "secrets" if name == names[-1] else "configmaps")]))
+            api.create(rbac.binding(ns, name, role.ok(), [{"kind": "ServiceAccount", "name": account}])).ok()
+        eventually(functools.partial(rbac.may, api, {"user": rbac.account_name(ns, account)}, ns, "patch", "secrets"))
+        assert denied_by(contractor.create(shop.running_as(ns, account))) == "privileged-account", account
+
+    # That the contractor could not read Secrets a moment ago is not held against them.
+    rbac.allow(api, ns, "contractor", rule("get", "secrets"))
+    contractor.create(shop.running_as(ns, "few")).ok()
+
+
+def test_an_accounts_right_from_another_authorizer_counts(api, cluster):
+    ns = cluster.new_namespace("abac")
+    shop.publish(api, ns)
+    contractor = rbac.deployer(api, ns, "contractor")
+    contractor.create(shop.running_as(ns, "other", name="other")).ok()
+    reply = contractor.create(shop.running_as(ns, "outsider"))
+    assert denied_by(reply) == "privileged-account" and "create on pods/exec" in reply.message
 
 
 def test_a_write_is_refused_for_a_retry_if_rbac_cannot_be_asked(api, ns, proxy):

@@ -23,14 +23,14 @@ Result<policy::Permission> review_access(kube::Client& client, const policy::Use
                                          const policy::Right& right);
 
 /// Adds the namespace's Roles and RoleBindings; with no namespace, the ClusterRoles and ClusterRoleBindings.
-Result<void> list_roles(kube::Client& client, policy::Scope scope, kube::Options options, rbac::Policy& roles);
+Result<void> list_roles(kube::Client& client, policy::Scope scope, const kube::Options& options, rbac::Policy& roles);
 
 /// RBAC's objects for reviews: see policy::RightsState::roles.
 class LiveRoles {
  public:
   explicit LiveRoles(std::shared_ptr<kube::Client> client) : client_(std::move(client)) {}
 
-  Result<policy::State::Roles> of(policy::Scope scope);
+  Result<policy::State::Roles> of(policy::Scope scope, const rbac::Identity& who);
 
  private:
   struct Kept {
@@ -39,7 +39,8 @@ class LiveRoles {
   };
 
   Result<policy::State::Roles> cluster_wide(std::string_view cluster);
-  Result<policy::State::Roles> list(policy::Scope scope, policy::State::Roles base);
+  /// A namespace's RoleBindings over `base`, or with no base the cluster-wide objects.
+  Result<policy::State::Roles> list(policy::Scope scope, const policy::State::Roles& base);
 
   std::shared_ptr<kube::Client> client_;
   SharedRead<policy::State::Roles> reads_;

@@ -4,6 +4,7 @@
 
 #include "pinhole/cluster/live_pointers.h"
 #include "pinhole/cluster/live_rights.h"
+#include "pinhole/cluster/overlap.h"
 #include "pinhole/cluster/workload_lists.h"
 
 namespace pinhole::cluster {
@@ -31,7 +32,10 @@ class LiveState : public policy::State {
   Result<policy::Permission> may(const policy::User& user, policy::Scope scope, const policy::Right& right) override {
     return review_access(*client_, user, scope, right);
   }
-  Result<Roles> roles(policy::Scope scope) override { return roles_.of(scope); }
+  Result<Roles> roles(policy::Scope scope, const rbac::Identity& who) override { return roles_.of(scope, who); }
+  void overlap(std::size_t count, const std::function<bool(std::size_t)>& ask) override {
+    cluster::overlap(count, ask);
+  }
   Result<bool> remembering_yes(const policy::User& user, policy::Scope scope, std::string_view question,
                                const Answer& answer) override {
     return recent_yeses_.or_else(user, scope, question, answer);

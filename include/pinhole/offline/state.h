@@ -29,7 +29,7 @@ class OfflineState final : public policy::State {
   Result<pointer::PointerRef> pointer(policy::Scope scope, std::string_view name, policy::Freshness freshness) override;
   Result<policy::Permission> may(const policy::User& user, policy::Scope scope, const policy::Right& right) override;
   bool can_ask_rbac() const override { return below_ != nullptr && below_->can_ask_rbac(); }
-  Result<Roles> roles(policy::Scope scope) override;
+  Result<Roles> roles(policy::Scope scope, const rbac::Identity& who) override;
   Result<bool> remembering_yes(const policy::User& user, policy::Scope scope, std::string_view question,
                                const Answer& answer) override {
     return below_ != nullptr ? below_->remembering_yes(user, scope, question, answer) : answer();

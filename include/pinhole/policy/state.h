@@ -57,10 +57,16 @@ class RightsState {
   /// False where `may` could only answer `unknown`.
   virtual bool can_ask_rbac() const { return true; }
 
-  /// The namespace's Roles and RoleBindings, fresh, over cluster-wide objects that may be a few seconds old.
-  /// Null if they cannot be read here.
+  /// The namespace's RoleBindings and the Roles that they give to `who`, fresh, over cluster-wide objects that may be a
+  /// few seconds old. Null if they cannot be read here.
   using Roles = std::shared_ptr<const rbac::Policy>;
-  virtual Result<Roles> roles(Scope /*scope*/) { return nullptr; }
+  virtual Result<Roles> roles(Scope /*scope*/, const rbac::Identity& /*who*/) { return nullptr; }
+
+  /// Calls `ask` with each index below `count`, and starts no more calls once one has returned false. They start in
+  /// order, and may run on several threads at once.
+  virtual void overlap(std::size_t count, const std::function<bool(std::size_t)>& ask) {
+    for (std::size_t index = 0; index < count && ask(index);) ++index;
+  }
 
   /// What `answer` says, unless it said yes to this question of this user's a few seconds ago.
   using Answer = std::function<Result<bool>()>;

@@ -58,6 +58,8 @@ struct Binding {
   std::string role;
   bool of_cluster_role = true;
   std::vector<Subject> subjects;
+
+  bool binds(const Identity& who) const;
 };
 
 /// A set of Roles, ClusterRoles and bindings. It owns all that it holds, and many threads may read it at once.

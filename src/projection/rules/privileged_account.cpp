@@ -1,5 +1,6 @@
 // privileged-account: a Pod has its ServiceAccount's rights, so its writer must have each of policy::ways_to_keys that
 // the account has. Whoever may impersonate the account, or get every Secret in the namespace, passes.
+#include <functional>
 #include <optional>
 
 #include "pinhole/json/document.h"
@@ -25,13 +26,17 @@ class AccountCheck {
 
   // Whether the writer may run as the account. If not, or if that cannot be known, there is a finding.
   Result<bool> run() {
-    auto reads_all = writer_.has_any({policy::get_secrets});
-    if (!reads_all || *reads_all) return reads_all;
+    // This only saves asking first. Whether the writer may get every Secret is asked afresh before any denial.
+    const auto seems_limited = writer_.state.remembering_yes(writer_.request.user, scope_, "seems limited", [&] {
+      return writer_.has_any({policy::get_secrets}).map(std::logical_not());
+    });
+    if (!seems_limited) return failure(seems_limited);
+    if (!*seems_limited) return true;
     auto passes = has_rights_of_account();
     if (passes && (*passes || !lacked_)) return passes;
     const auto impersonate = Right{"impersonate", "", "serviceaccounts", name_};
-    auto impersonates = writer_.has_any({impersonate});
-    if (!impersonates || *impersonates) return impersonates;
+    auto needs_no_comparison = writer_.has_any({policy::get_secrets, impersonate});
+    if (!needs_no_comparison || *needs_no_comparison) return needs_no_comparison;
     if (!passes) return passes;
     report(Severity::error, text::cat("has ", *lacked_, which_the_writer_lacks(writer_.request)),
            "choose an account without that right. To let the writer act as this one, " +
@@ -41,18 +46,34 @@ class AccountCheck {
 
  private:
   Result<bool> has_rights_of_account() {
-    const auto roles = writer_.state.roles(scope_);
-    if (!roles) return failure(roles);
-    if (!*roles) return unchecked();
     auto info = json::Document::parse(json::Object{{"groups", json::Array::of(identity_.groups)}}.str());
     if (!info) return failure(info);
     const policy::User account{identity_.user, info->view()};
 
-    for (const auto& way : policy::ways_to_keys()) {
+    // Most accounts have none of the ways, so all that it takes to learn that is asked together.
+    const auto ways = policy::ways_to_keys();
+    Result<policy::State::Roles> roles;
+    std::vector<Result<Permission>> reviews(ways.size(), Permission::unknown);
+    writer_.state.overlap(1 + ways.size(), [&](std::size_t index) {
+      if (index == 0) {
+        roles = writer_.state.roles(scope_, identity_);
+        return roles && *roles;
+      }
+      const auto& way = ways[index - 1];
+      const bool is_asked = way.reviewed && !writer_.is_known_to_have(way.right);
+      auto& review = reviews[index - 1];
+      review = is_asked ? writer_.state.may(account, scope_, whole_right_of(way)) : Permission::refused;
+      return review && *review != Permission::unknown;
+    });
+    if (!roles) return failure(roles);
+    if (!*roles) return unchecked();
+
+    for (std::size_t index = 0; index < ways.size(); ++index) {
+      const auto& way = ways[index];
+      if (!reviews[index]) return failure(reviews[index]);
       const auto names = (*roles)->names(identity_, way.right.in(scope_.ns));
       std::vector<Right> candidates;
-      if (names.all || way.reviewed)
-        candidates.push_back(way.right.resource.starts_with("namespaces") ? way.right.named(scope_.ns) : way.right);
+      if (names.all || *reviews[index] != Permission::refused) candidates.push_back(whole_right_of(way));
       for (const auto& name : names.listed) {
         if (leads_to_keys(way, name)) candidates.push_back(way.right.named(name));
       }
@@ -74,6 +95,10 @@ class AccountCheck {
     auto shared = writer_.has_any({right.named(""), right, only_reads ? policy::get_secrets.named(right.name) : right});
     if (shared && !*shared) lacked_ = "the verb " + right.str();
     return shared;
+  }
+
+  Right whole_right_of(const policy::WayToKeys& way) const {
+    return way.right.resource.starts_with("namespaces") ? way.right.named(scope_.ns) : way.right;
   }
 
   static bool reads_secrets(const policy::WayToKeys& way) { return way.direct && way.right.resource == "secrets"; }

@@ -118,7 +118,7 @@ class FakeNamespace : public policy::State {
         who.name == user && (verbs.contains(right.verb) || (reads_secrets && right == policy::get_secrets));
     return own || rbac->allows(identity, right.in(scope.ns)) ? policy::Permission::granted : otherwise;
   }
-  Result<Roles> roles(policy::Scope) override { return rbac; }
+  Result<Roles> roles(policy::Scope, const rbac::Identity&) override { return rbac; }
   Result<void> set_untrusted(policy::Scope, std::string_view id, bool untrusted) override {
     untrusted ? settings.untrusted.add(id, now()) : settings.untrusted.remove(id);
     return {};
