@@ -3,6 +3,20 @@
 #include <algorithm>
 
 namespace pinhole::policy {
+namespace {
+
+Time time_of_mode(json::View managed_fields) {
+  Time last;
+  if (!managed_fields.is_array()) return last;
+  for (const auto entry : managed_fields.elements()) {
+    if (entry["manager"].string() != "pinhole" &&
+        entry["fieldsV1"]["f:metadata"]["f:labels"][text::cat("f:", mode_label)])
+      last = std::max(last, text::parse_time(entry["time"].string()).value_or(Time{}));
+  }
+  return last;
+}
+
+}  // namespace
 
 bool Namespace::protects(std::string_view secret) const {
   return std::ranges::any_of(protected_secrets, [&](const std::string& name) { return name == secret || name == "*"; });
@@ -19,7 +33,8 @@ Namespace read_namespace(json::View object) {
   const auto annotations = object["metadata"]["annotations"];
   Namespace result{.enrolled = static_cast<bool>(label),
                    .withdrawals = pointer::read_withdrawals(annotations[withdrawals_annotation].string()),
-                   .untrusted = UntrustedTemplates::read(annotations[untrusted_templates_key].string())};
+                   .untrusted = UntrustedTemplates::read(annotations[untrusted_templates_key].string()),
+                   .record = {static_cast<bool>(object), time_of_mode(object["metadata"]["managedFields"])}};
   for (const auto mode : {Mode::warn, Mode::audit, Mode::off}) {
     if (label.string() == name_of(mode)) result.mode = mode;
   }

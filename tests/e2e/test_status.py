@@ -174,3 +174,12 @@ def test_the_rights_to_one_namespace_are_enough(api, cluster, ns):
 )
 def test_status_of_nothing_is_an_error(cluster, flags):
     assert cluster.status(*flags).returncode == 2
+
+
+def test_gone_and_who_can_read_the_namespace_once(api, cluster, ns, proxy):
+    api.create(pointer(ns, ["a"])).ok()
+    kubeconfig = cluster.write_kubeconfig({"token": (cluster.folder / "token").read_text()}, proxy.url)
+    for command, status in ((["status", "--gone", A], 1), (["who-can", A], 0)):
+        proxy.requests.clear()
+        assert run(PINHOLE, *command, "--kubeconfig", kubeconfig, "-n", ns, check=False).returncode == status
+        assert len(proxy.seen(rf"GET /api/v1/namespaces/{ns}(\?|$)")) == 1

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pinhole/base/time.h"
 #include "pinhole/json/view.h"
 #include "pinhole/pointer/withdrawal.h"
 #include "pinhole/policy/untrusted.h"
@@ -43,6 +44,14 @@ struct Namespace {
   std::optional<std::vector<std::string>> recorded_secrets;
   std::vector<pointer::Withdrawal> withdrawals;
   UntrustedTemplates untrusted;
+
+  /// No rule goes by these, so they make no Namespace differ from another, and only a direct read has them right.
+  struct Record {
+    bool exists = false;
+    Time mode_set;  ///< The last write by anyone but pinhole who owns the mode label. Long ago if there is none.
+
+    bool operator==(const Record& /*other*/) const { return true; }
+  } record;
 
   bool protects(std::string_view secret) const;
   /// Whether it needs no write to keep these protected after their pointers are gone.

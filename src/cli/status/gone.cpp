@@ -9,6 +9,7 @@
 #include "overview.h"
 #include "pinhole/base/names.h"
 #include "pinhole/cluster/reads.h"
+#include "pinhole/projection/admit.h"
 #include "waiting.h"
 
 namespace pinhole::cli {
@@ -39,12 +40,13 @@ class KeySearch {
     const auto now = cluster::cluster_time(*connection_.client);
     const auto state = cluster::read_namespace_state(*connection_.client, {.ns = connection_.ns});
     if (!state) return failure(state);
+    // A mistyped namespace has no Pods either.
+    if (!polled_ && !state->ns->record.exists) return fail("namespace ", text::quoted(connection_.ns), " not found");
     holders_.clear();
     protected_ = !state->protected_as(wanted_.secret).empty();
     find_pointers(*state);
     cluster::ListedObjects source(*connection_.client);
     if (const auto noted = note_deleted_pointers(source, *state); !noted) return failure(noted);
-    if (const auto noted = note_change_of_mode(); !noted) return failure(noted);
     for (const auto& kind : connection_.kinds.all()) {
       if (kind.is_pod()) note_last_source(*state, now);
       if (!kind.is_pod() && !kind.makes_pods()) continue;
@@ -150,20 +152,6 @@ class KeySearch {
     });
   }
 
-  // Until the namespace was enforced, any Pod could be admitted with the key. pinhole itself sets the mode only at a
-  // pointer's write, which is counted anyway.
-  Result<void> note_change_of_mode() {
-    if (polled_ || !protected_) return {};
-    return connection_.client->get(kube::path(cluster::namespaces, {.name = connection_.ns}))
-        .map([&](const json::Document& ns) {
-          for (const auto entry : ns["metadata"]["managedFields"].elements()) {
-            if (entry["manager"].string() != "pinhole" &&
-                entry["fieldsV1"]["f:metadata"]["f:labels"][text::cat("f:", policy::mode_label)])
-              last_source_ = std::max(last_source_, cluster::time_in(entry["time"]).value_or(Time{}));
-          }
-        });
-  }
-
   // The last time at which a Pod could have been admitted with the key. The first poll takes it from the times of past
   // writes.
   void note_last_source(const projection::NamespaceState& state, Time now) {
@@ -174,7 +162,9 @@ class KeySearch {
       for (const auto& pointer : state.pointers->all())
         last_source_ = std::max(last_source_, pointer->written.value_or(Time{}));
       for (const auto& withdrawal : state.ns->withdrawals) last_source_ = std::max(last_source_, withdrawal.at);
-      last_source_ = std::min(last_source_, now);
+      // Until the namespace was enforced, any Pod could be admitted with the key. pinhole itself sets the mode only at
+      // a pointer's write, which is counted anyway.
+      last_source_ = std::min(std::max(last_source_, state.ns->record.mode_set), now);
     }
     had_source_ = has_source;
     polled_ = true;
@@ -214,11 +204,9 @@ int show_whether_gone(const StatusOptions& options, std::string_view secret_key)
         {text::cat("--gone: ", text::quoted(secret_key), " is not SECRET/KEY; write SECRET/* for any key")});
   const auto connection = connect_to_cluster(options);
   if (!connection) return complain(connection.error());
-  // A mistyped namespace has no Pods either.
-  const auto found = find_namespaces(*connection, options.own_namespace);
-  if (!found) return complain(found.error());
 
-  KeySearch search(*connection, {std::string(secret), std::string(key)}, found->front().out_of_reach);
+  KeySearch search(*connection, {std::string(secret), std::string(key)},
+                   projection::is_out_of_reach({.own_namespace = options.own_namespace}, connection->ns));
   const auto progress = wait_until_done(connection->timeout, [&] { return search.poll(); });
   if (!progress) return complain(progress.error());
   std::fputs((options.output == "json" ? search.as_json(*progress) : search.as_table(*progress)).c_str(), stdout);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
+#include <map>
 
 #include "coverage.h"
 #include "loaded_input.h"
 #include "pinhole/cluster/live_rights.h"
+#include "pinhole/cluster/overlap.h"
 #include "pinhole/cluster/reads.h"
 #include "pinhole/projection/admit.h"
 #include "pinhole/projection/assess.h"
@@ -49,8 +50,8 @@ class KeySearch {
     if (!kind.is_pod() && !cluster::makes_pods(config_.workloads, kind, object)) return;
     const workload::PodTemplate pod(kind, object);
     if (const auto source = cluster::template_source_of(pod)) {
-      borrowers_.push_back({kind.name, std::string(name_in(object)), std::string(source["kind"].string()),
-                            std::string(source["name"].string())});
+      borrowers_.push_back(
+          {kind.name, std::string(name_in(object)), place_of(source["kind"].string(), source["name"].string())});
     }
     if (!pod.asks_for_pointer() &&
         std::ranges::none_of(pod.references, [&](const auto& each) { return is_the_secret(each.secret); }))
@@ -78,7 +79,7 @@ class KeySearch {
     if (const auto owner = cluster::controller_of(object))
       holder.owner = text::cat(owner["kind"].string(), '/', owner["name"].string());
     if (kind.is_pod()) locations_.pods.insert(holder.name);
-    access_.holders.push_back(std::move(holder));
+    holders_.emplace(place_of(kind.name, name_in(object)), std::move(holder));
   }
 
   // A custom kind's schema may let anything in, and one such object must not hide the rest.
@@ -108,9 +109,7 @@ class KeySearch {
   KeyAccess finish(const rbac::Policy& roles) && {
     for (const auto& borrower : borrowers_) add_borrower(borrower);
     find_subjects(roles, config_.workloads, locations_, access_);
-    std::ranges::sort(access_.holders, {}, [](const auto& each) {
-      return std::tuple(each.kind == "Pod", std::string_view(each.kind), std::string_view(each.name));
-    });
+    for (auto& [place, holder] : holders_) access_.holders.push_back(std::move(holder));
     return std::move(access_);
   }
 
@@ -119,21 +118,23 @@ class KeySearch {
   struct Borrower {
     std::string kind;
     std::string name;
-    std::string source_kind;
-    std::string source_name;
+    std::string source;  // Its place.
   };
 
+  // Orders the answer: by kind and then name, with Pods last.
+  static std::string place_of(std::string_view kind, std::string_view name) {
+    return text::cat(kind == "Pod" ? '1' : '0', kind, ' ', name);
+  }
+
   void add_borrower(const Borrower& borrower) {
-    const auto source = std::ranges::find_if(access_.holders, [&](const auto& each) {
-      return each.kind == borrower.source_kind && each.name == borrower.source_name;
-    });
-    if (source == access_.holders.end()) return;
-    access_.holders.push_back({.kind = borrower.kind,
-                               .name = borrower.name,
-                               .account = source->account,
-                               .keys = source->keys,
-                               .fields = {"spec.workloadRef"},
-                               .state = source->state});
+    const auto source = holders_.find(borrower.source);
+    if (source == holders_.end()) return;
+    auto holder = source->second;
+    holder.kind = borrower.kind;
+    holder.name = borrower.name;
+    holder.owner.clear();
+    holder.fields = {"spec.workloadRef"};
+    holders_.emplace(place_of(borrower.kind, borrower.name), std::move(holder));
   }
 
   bool is_the_secret(std::string_view name) const { return name == secret_ || state_.protected_as(name) == secret_; }
@@ -169,6 +170,7 @@ class KeySearch {
   bool guarded_;
   KeyAccess access_;
   KeyLocations locations_;
+  std::multimap<std::string, KeyAccess::Holder> holders_;  // By place.
   std::vector<Borrower> borrowers_;
 };
 
@@ -189,15 +191,16 @@ Result<KeyAccess> search_cluster(const Options& options, const std::string& ns, 
   auto& client = *options.cluster;
   const policy::Scope scope{.ns = ns};
   const kube::Options unhurried{.timeout = cluster::background_timeout};
-  // A mistyped name would look like a namespace in which nobody has the key.
-  if (const auto found = client.get(kube::path(cluster::namespaces, {.name = ns})); !found) return failure(found);
   rbac::Policy roles;
-  auto roles_listed = std::async(std::launch::async, [&] {
-    return std::array{cluster::list_roles(client, {}, unhurried, roles),
-                      cluster::list_roles(client, scope, unhurried, roles)};
+  std::array<Result<void>, 2> roles_listed;
+  auto listing_roles = cluster::in_background([&] {
+    roles_listed = {cluster::list_roles(client, {}, unhurried, roles),
+                    cluster::list_roles(client, scope, unhurried, roles)};
   });
   auto state = cluster::read_namespace_state(client, scope);
   if (!state) return failure(state);
+  // A mistyped name would look like a namespace in which nobody has the key.
+  if (!state->ns->record.exists) return fail("namespace ", text::quoted(ns), " not found");
 
   KeySearch search(options.config, ns, std::move(*state), secret, key);
   for (const auto& kind : options.config.workloads.all()) {
@@ -208,7 +211,8 @@ Result<KeyAccess> search_cluster(const Options& options, const std::string& ns, 
                                                 [&](json::View object) { search.add_stored_workload(kind, object); }));
     if (!listed) return failure(listed);
   }
-  for (const auto& listed : roles_listed.get()) {
+  listing_roles.get();
+  for (const auto& listed : roles_listed) {
     if (const auto usable = search.unless_refused(listed); !usable) return failure(usable);
   }
   search.note(
