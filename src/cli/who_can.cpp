@@ -55,20 +55,23 @@ Result<std::string> access_as_json(const KeyAccess& access) {
 
 // The Pods of one owner that would have the same row share it.
 std::vector<Row> holder_rows(const std::vector<KeyAccess::Holder>& holders) {
-  std::map<Row, std::pair<std::size_t, std::size_t>> shared;  // The row's index, and how many others it stands for.
+  std::map<std::string, std::size_t> row_of;
+  std::vector<std::size_t> others(holders.size() + 1);  // How many more each row stands for.
   std::vector<Row> rows{{"WORKLOAD", "KEYS", "STATE", "FIELD"}};
   for (const auto& holder : holders) {
     Row row{text::printable(text::cat(holder.kind, '/', holder.name)), text::listed(holder.keys),
             std::string(holder.state), text::listed(holder.fields, 1)};
     if (holder.kind == "Pod" && !holder.owner.empty()) {
-      const auto [entry, is_first] = shared.try_emplace({holder.owner, row[1], row[2], row[3]}, rows.size(), 0);
-      entry->second.second += is_first ? 0 : 1;
-      if (!is_first) continue;
+      const auto alike = text::cat(holder.owner, '\n', row[1], '\n', row[2], '\n', row[3]);
+      if (const auto [entry, is_first] = row_of.try_emplace(alike, rows.size()); !is_first) {
+        ++others[entry->second];
+        continue;
+      }
     }
     rows.push_back(std::move(row));
   }
-  for (const auto& [alike, place] : shared) {
-    if (place.second > 0) rows[place.first].front() += text::cat(" and ", place.second, " more");
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (others[index] > 0) rows[index].front() += text::cat(" and ", others[index], " more");
   }
   return rows;
 }

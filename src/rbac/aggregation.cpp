@@ -1,8 +1,28 @@
 #include <algorithm>
 
+#include "pinhole/json/document.h"
 #include "pinhole/rbac/policy.h"
 
 namespace pinhole::rbac {
+namespace {
+
+constexpr std::string_view default_cluster_roles = R"([
+{"metadata": {"name": "cluster-admin"}, "rules": [{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}]},
+{"metadata": {"name": "admin"}, "aggregationRule": {"clusterRoleSelectors": [
+  {"matchLabels": {"rbac.authorization.k8s.io/aggregate-to-admin": "true"}}]}},
+{"metadata": {"name": "edit", "labels": {"rbac.authorization.k8s.io/aggregate-to-admin": "true"}},
+ "aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"rbac.authorization.k8s.io/aggregate-to-edit": "true"}}]}},
+{"metadata": {"name": "view", "labels": {"rbac.authorization.k8s.io/aggregate-to-edit": "true"}},
+ "aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"rbac.authorization.k8s.io/aggregate-to-view": "true"}}]}},
+{"metadata": {"name": "system:aggregate-to-edit", "labels": {"rbac.authorization.k8s.io/aggregate-to-edit": "true"}},
+ "rules": [
+  {"verbs": ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"], "apiGroups": [""],
+   "resources": ["secrets", "serviceaccounts", "pods", "pods/exec", "pods/attach"]},
+  {"verbs": ["create"], "apiGroups": [""], "resources": ["serviceaccounts/token"]},
+  {"verbs": ["impersonate"], "apiGroups": [""], "resources": ["serviceaccounts"]}]}
+])";
+
+}  // namespace
 
 bool Policy::Role::selects(const Role& other) const {
   const pointer::Labels others(other.labels.begin(), other.labels.end());
@@ -10,24 +30,10 @@ bool Policy::Role::selects(const Role& other) const {
 }
 
 void Policy::add_default_roles() {
-  const auto label = [](std::string_view role) { return text::cat(api_group, "/aggregate-to-", role); };
-  const auto aggregated = [&](std::string_view name, std::string_view part_of) {
-    const pointer::Selector::Requirement is_part{label(name), pointer::Selector::Requirement::Operator::in, {"true"}};
-    Role role{.aggregates = {pointer::Selector{{is_part}}}};
-    if (!part_of.empty()) role.labels[label(part_of)] = "true";
-    roles_.try_emplace(Key("", name), std::move(role));
-  };
-  aggregated("view", "edit");
-  aggregated("edit", "admin");
-  aggregated("admin", "");
-  roles_.try_emplace({"", "cluster-admin"}, Role{.rules = {{{"*"}, {"*"}, {"*"}}}});
-  const Words all_verbs{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"};
-  roles_.try_emplace(
-      {"", "system:aggregate-to-edit"},
-      Role{.rules = {{all_verbs, {""}, {"secrets", "serviceaccounts", "pods", "pods/exec", "pods/attach"}},
-                     {{"create"}, {""}, {"serviceaccounts/token"}},
-                     {{"impersonate"}, {""}, {"serviceaccounts"}}},
-           .labels = {{label("edit"), "true"}}});
+  const auto defaults = json::Document::parse(std::string(default_cluster_roles)).value();
+  for (const auto role : defaults.view().elements()) {
+    if (!roles_.contains(Key("", role["metadata"]["name"].string()))) add("ClusterRole", "", role);
+  }
 }
 
 void Policy::complete() {
