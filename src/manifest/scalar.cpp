@@ -1,19 +1,20 @@
 #include "scalar.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
+
+#include "pinhole/base/numbers.h"
 
 namespace pinhole::manifest {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-template <class... Words>
-bool is_one_of(std::string_view word, const Words&... words) {
-  return ((word == words) || ...);
+template <std::size_t... sizes>
+bool is_one_of(std::string_view word, const char (&... words)[sizes]) {
+  return ((word == std::string_view(words, sizes - 1)) || ...);
 }
 
 // Removes a sign, and says whether it was a minus.
@@ -98,9 +99,9 @@ json::Value number(double value) {
 std::string key_text(const json::Value& scalar) {
   if (scalar.IsBool()) return scalar.GetBool() ? "true" : "false";
   if (scalar.IsInt64()) return std::to_string(scalar.GetInt64());
-  std::array<char, 32> digits{};
   const auto narrow = static_cast<float>(scalar.GetDouble());
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), narrow, std::chars_format::general).ptr};
+  const bool fixed = narrow == 0 || (std::abs(narrow) >= 1e-4F && std::abs(narrow) < 1e6F);
+  return text::shortest_decimal(narrow, fixed ? text::Notation::fixed : text::Notation::scientific);
 }
 
 }  // namespace pinhole::manifest

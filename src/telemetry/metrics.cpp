@@ -1,10 +1,10 @@
 #include "pinhole/telemetry/metrics.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <mutex>
 
+#include "pinhole/base/numbers.h"
 #include "pinhole/json/text.h"
 
 namespace pinhole::metrics {
@@ -42,10 +42,7 @@ Series& series(std::map<std::string, Series> Family::* kind, std::string_view ty
   return (family->second.*kind)[printed];
 }
 
-std::string decimal(double value) {
-  char buffer[400];
-  return {buffer, std::to_chars(buffer, std::end(buffer), value, std::chars_format::fixed).ptr};
-}
+std::string decimal(double value) { return text::shortest_decimal(value, text::Notation::fixed); }
 
 std::string sample(const std::string& name, const std::string& labels, double value) {
   return text::cat(name, labels.empty() ? "" : text::cat('{', labels, '}'), ' ', decimal(value), '\n');

@@ -1,9 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <ostream>
 
 #include "pinhole/base/encoding.h"
 #include "pinhole/base/names.h"
+#include "pinhole/base/numbers.h"
 #include "pinhole/base/time.h"
 
 using namespace pinhole;
@@ -25,6 +27,20 @@ TEST_CASE("invalid UTF-8 is found wherever it lies in a block") {
       CHECK(text::valid_utf8_prefix(std::string(at, 'a') + bad + std::string(70, 'a')) == at);
   }
   for (std::size_t at = 0; at < 140; ++at) CHECK(text::valid_utf8_prefix(std::string(at, 'a') + "😀é") == at + 6);
+}
+
+TEST_CASE("the shortest decimal is that of std::to_chars") {
+  const auto check = [](auto value, text::Notation notation) {
+    char digits[400];
+    const auto format = notation == text::Notation::fixed ? std::chars_format::fixed : std::chars_format::scientific;
+    CHECK(text::shortest_decimal(value, notation) ==
+          std::string(digits, std::to_chars(digits, std::end(digits), value, format).ptr));
+  };
+  for (const double value : {0.0, -0.0, 0.00025, 0.1 + 0.2, -2.5, 1798761600.0, 1e22, 1e308, 5e-324, HUGE_VAL}) {
+    check(value, text::Notation::fixed);
+    check(value, text::Notation::scientific);
+  }
+  for (int exponent = -149; exponent < 128; ++exponent) check(std::ldexp(1.0F, exponent), text::Notation::scientific);
 }
 
 TEST_CASE("the nearest word") {
