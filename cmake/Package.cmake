@@ -17,8 +17,15 @@ if(PINHOLE_STATIC)
   foreach(module kube nodeclaim pointer policy server)
     target_compile_options(pinhole_${module} PRIVATE -Os)
   endforeach()
+  # Of an inline function or a template, the linker keeps the first copy that it meets. That must be a fast one.
+  foreach(module json workload manifest base projection admission)
+    target_link_libraries(pinhole PRIVATE $<TARGET_OBJECTS:pinhole_${module}>)
+  endforeach()
   if(CMAKE_LINKER_TYPE STREQUAL LLD)
     target_link_options(pinhole PRIVATE LINKER:--icf=all,-O2)
+    # A static program reads all its unwind tables at each start unless these two are null.
+    # Exceptions then use the linker's index of those tables, as in a dynamic program.
+    target_link_options(pinhole PRIVATE LINKER:--defsym=__register_frame_info=0,--defsym=__deregister_frame_info=0)
   endif()
 endif()
 

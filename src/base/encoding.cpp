@@ -13,11 +13,18 @@ unsigned char* writable(std::string& bytes) { return reinterpret_cast<unsigned c
 
 }  // namespace
 
+// OpenSSL's newer calls first load every algorithm, which takes as long as the rest of a small `check`.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 std::string sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(raw(bytes), bytes.size(), writable(digest));
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(writable(digest), &context);
   return digest;
 }
+#pragma GCC diagnostic pop
 
 std::string hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
