@@ -3,6 +3,8 @@
 #include <rapidjson/pointer.h>
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 
 namespace pinhole::json {
 namespace {
@@ -40,6 +42,33 @@ bool perform(Document& document, const Patch::Operation& operation) {
   return parsed && put(document, operation.path, value.CopyFrom(parsed->root(), document.allocator(), true));
 }
 
+Result<Document> perform_all(Document document, const std::vector<Patch::Operation>& operations) {
+  for (const auto& operation : operations) {
+    if (!perform(document, operation)) return fail("cannot ", operation.op, ' ', text::quoted(operation.path));
+  }
+  return document;
+}
+
+// No operation reaches below a key that is in none of their paths, so what is there can be shared. `keys` is sorted.
+Value copy_below(std::span<const std::string_view> keys, const Value& value, Document::Allocator& allocator) {
+  if (!value.IsArray() && !value.IsObject()) return shared(value);
+  Value copy(value.GetType());
+  if (value.IsArray()) {
+    copy.Reserve(value.Size(), allocator);
+    for (const auto& element : value.GetArray()) copy.PushBack(copy_below(keys, element, allocator), allocator);
+    return copy;
+  }
+  copy.MemberReserve(value.MemberCount(), allocator);
+  for (const auto& [name, child] : value.GetObject()) {
+    const auto key = View::text_of(name);
+    const auto is_escaped = [](char c) { return c == '~' || c == '/'; };
+    const bool reached = (child.IsArray() || child.IsObject()) &&
+                         (std::ranges::binary_search(keys, key) || std::ranges::any_of(key, is_escaped));
+    copy.AddMember(shared(name), reached ? copy_below(keys, child, allocator) : shared(child), allocator);
+  }
+  return copy;
+}
+
 }  // namespace
 
 Text Patch::text() const {
@@ -53,12 +82,19 @@ Text Patch::text() const {
   return std::move(list);
 }
 
-Result<Document> Patch::applied_to(View value) const {
-  Document document(value);
+Result<Document> Patch::applied_to(View value) const { return perform_all(Document(value), operations_); }
+
+Result<Document> Patch::laid_over(View value) const {
+  std::vector<std::string_view> keys;
   for (const auto& operation : operations_) {
-    if (!perform(document, operation)) return fail("cannot ", operation.op, ' ', text::quoted(operation.path));
+    for (const auto* path : {&operation.path, &operation.from}) {
+      for (const auto key : std::views::split(*path, '/')) keys.emplace_back(key.begin(), key.end());
+    }
   }
-  return document;
+  std::ranges::sort(keys);
+  Document document;
+  if (value) document.root() = copy_below(keys, *value.raw(), document.allocator());
+  return perform_all(std::move(document), operations_);
 }
 
 std::string pointer(std::string_view parent, std::string_view key) {

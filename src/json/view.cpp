@@ -1,6 +1,7 @@
 #include "pinhole/json/view.h"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 namespace pinhole::json {
@@ -33,6 +34,11 @@ bool find_steps(const Value& at, const Value* target, std::vector<std::pair<cons
   return false;
 }
 
+// As `shared` leaves them. Equal numbers and short strings mostly pass too.
+bool is_shared(const Value& left, const Value& right) {
+  return std::memcmp(static_cast<const void*>(&left), static_cast<const void*>(&right), sizeof left) == 0;
+}
+
 bool same(const Value& left, const Value& right);
 
 bool same_in_any_order(const Value& left, const Value& right) {
@@ -49,10 +55,11 @@ bool same_in_any_order(const Value& left, const Value& right) {
 
 // RapidJSON's own comparison looks every key up, which is quadratic.
 bool same(const Value& left, const Value& right) {
+  if (is_shared(left, right)) return true;
   if (left.IsArray() && right.IsArray()) return std::equal(left.Begin(), left.End(), right.Begin(), right.End(), same);
   if (!left.IsObject() || !right.IsObject()) return left == right;
   if (left.MemberCount() != right.MemberCount()) return false;
-  const auto same_name = [](const auto& a, const auto& b) { return a.name == b.name; };
+  const auto same_name = [](const auto& a, const auto& b) { return same(a.name, b.name); };
   const auto same_value = [](const auto& a, const auto& b) { return same(a.value, b.value); };
   if (!std::equal(left.MemberBegin(), left.MemberEnd(), right.MemberBegin(), same_name)) {
     return same_in_any_order(left, right);

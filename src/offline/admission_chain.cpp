@@ -137,7 +137,7 @@ AdmissionChain::Attempt AdmissionChain::mutate_and_validate(const Write& write, 
 
   std::optional<json::Document> patched;
   if (!mutation.patch.empty()) {
-    auto applied = mutation.patch.applied_to(request.object);
+    auto applied = mutation.patch.laid_over(request.object);
     if (!applied) return tl::unexpected(write.error_at({}, applied.error().message));
     request.object = patched.emplace(std::move(*applied)).view();
   }

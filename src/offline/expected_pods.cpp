@@ -36,7 +36,7 @@ std::optional<ExpectedPods> expected_pods(const PlannedPods& planned, bool with_
   const auto& pod = planned.pod();
   pods.patch = from_the_pod(plan.pod_patch(), pod.kind);
   if (with_diff && !pods.patch.empty() && !pod.kind.is_pod()) {
-    const auto narrowed = pods.patch.applied_to(pod.node);
+    const auto narrowed = pods.patch.laid_over(pod.node);
     if (!narrowed) pod.node.reject(narrowed.error().message);
     pods.diff = manifest::yaml_diff(pod.node, narrowed->view());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,6 +15,14 @@ inline constexpr std::size_t max_depth = 256;
 
 /// Says whether the object, list or string of embedded JSON under `key` may stay unparsed.
 using Unread = bool (*)(std::string_view key);
+
+/// A copy that points to the same text or children, so neither may be changed. A pool allocator frees nothing by
+/// itself, so both may live in one Document.
+inline Value shared(const Value& value) {
+  Value copy;
+  std::memcpy(static_cast<void*>(&copy), static_cast<const void*>(&value), sizeof copy);
+  return copy;
+}
 
 /// Owns a JSON value and the text that it points into. Moving it keeps its Views valid.
 class Document {

@@ -30,6 +30,8 @@ class Patch {
 
   /// A patched copy of `value`.
   Result<Document> applied_to(View value) const;
+  /// The same, but it shares unchanged parts with `value`, whose Document must outlive it. It must not be changed.
+  Result<Document> laid_over(View value) const;
 
  private:
   std::vector<Operation> operations_;
