@@ -1,4 +1,11 @@
 # Each library, with the settings that every unit must agree on.
+
+# copy_archive(ORIGINAL COPY option...): a static library, changed by objcopy's options.
+function(copy_archive original copy)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
+  execute_process(COMMAND ${CMAKE_OBJCOPY} --preserve-dates ${ARGN} ${original} ${copy} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
 set(OPENSSL_USE_STATIC_LIBS ${PINHOLE_STATIC})
 # The presets name the prefix that `make` fills from cmake/openssl.yml. Without it, or in a build
 # that is not static, any OpenSSL 3 is taken.
@@ -7,12 +14,9 @@ file(GLOB pinned_openssl CONFIGURE_DEPENDS ${PINHOLE_OPENSSL}/lib/libssl.a)
 if(PINHOLE_STATIC AND PINHOLE_OPENSSL AND pinned_openssl)
   # No exception passes through OpenSSL, and its unwind tables would add half a megabyte to the image.
   foreach(part ssl crypto)
-    set(original ${PINHOLE_OPENSSL}/lib/lib${part}.a)
     string(TOUPPER OPENSSL_${part}_LIBRARY variable)
     set(${variable} ${PROJECT_BINARY_DIR}/lib${part}.a)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
-    execute_process(COMMAND ${CMAKE_OBJCOPY} --preserve-dates --remove-section=*.eh_frame ${original} ${${variable}}
-                    COMMAND_ERROR_IS_FATAL ANY)
+    copy_archive(${PINHOLE_OPENSSL}/lib/lib${part}.a ${${variable}} --remove-section=*.eh_frame)
   endforeach()
   set(OPENSSL_INCLUDE_DIR ${PINHOLE_OPENSSL}/include)
   find_package(OpenSSL 3 REQUIRED)
@@ -63,4 +67,11 @@ find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 add_library(deps::yaml INTERFACE IMPORTED)
 target_include_directories(deps::yaml INTERFACE ${YAML_INCLUDE_DIR})
-target_link_libraries(deps::yaml INTERFACE ${YAML_LIBRARY})
+if(PINHOLE_STATIC)
+  # libyaml has no setting for its allocator, so a copy calls that of src/manifest/yaml_memory.cpp.
+  copy_archive(${YAML_LIBRARY} ${PROJECT_BINARY_DIR}/libyaml.a --redefine-sym=malloc=pinhole_yaml_malloc
+               --redefine-sym=realloc=pinhole_yaml_realloc --redefine-sym=free=pinhole_yaml_free)
+  target_link_libraries(deps::yaml INTERFACE ${PROJECT_BINARY_DIR}/libyaml.a)
+else()
+  target_link_libraries(deps::yaml INTERFACE ${YAML_LIBRARY})
+endif()

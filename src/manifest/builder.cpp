@@ -2,27 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <set>
 #include <unordered_map>
 
+#include "huge_pages.h"
 #include "scalar.h"
 
 namespace pinhole::manifest {
 namespace {
 
+using json::shared;
 using json::View;
 using rapidjson::SizeType;
 
 // Threads share the InputBudget, so it is not asked for each value.
 constexpr std::size_t values_taken_at_once = 4096;
-
-// Shares the children. A pool allocator frees nothing by itself, so both may live in one Document.
-json::Value shared(const json::Value& value) {
-  json::Value copy;
-  std::memcpy(static_cast<void*>(&copy), static_cast<const void*>(&value), sizeof copy);
-  return copy;
-}
 
 [[noreturn]] void too_deep(std::size_t offset) {
   throw Problem{offset, text::cat("nesting is deeper than the limit of ", json::max_depth, " levels")};
@@ -68,9 +62,10 @@ void Builder::close() {
 }
 
 void Builder::string(std::string_view value, std::size_t offset, std::string_view anchor) {
-  push(
-      {json::Value(value.data(), static_cast<SizeType>(value.size()), document_.content.allocator()), place_at(offset)},
-      {1, value.size()}, define(anchor));
+  auto& node = stack_.emplace_back();
+  node.value.SetString(value.data(), static_cast<SizeType>(value.size()), document_.content.allocator());
+  node.place = place_at(offset);
+  count(node, {1, value.size()}, anchor.empty() ? nullptr : define(anchor));
 }
 
 void Builder::scalar(json::Value value, std::size_t offset, std::string_view anchor) {
@@ -105,8 +100,7 @@ void Builder::alias(std::string_view anchor, std::size_t offset) {
 }
 
 Document Builder::finish(std::string_view text) {
-  if (!budget_.take_values(written_nodes_ % values_taken_at_once))
-    throw Problem{offset_of(source_, text), budget_.error()};
+  take_values(written_nodes_ % values_taken_at_once, offset_of(source_, text));
   document_.text = text;
   document_.root = place_at(static_cast<std::size_t>(text.data() - source_.text().data()));
   if (!stack_.empty()) {
@@ -124,19 +118,27 @@ Builder::Anchored* Builder::define(std::string_view anchor) {
   return slot.get();
 }
 
-void Builder::push(Node&& node, const Extent& extent, Anchored* anchor) {
-  if (++written_nodes_ % values_taken_at_once == 0 && !budget_.take_values(values_taken_at_once)) {
-    throw Problem{node.place.start, budget_.error()};
-  }
+void Builder::take_values(std::size_t count, std::size_t offset) {
+  if (!budget_.take_values(count)) throw Problem{offset, budget_.error()};
+  constexpr std::size_t values_worth_huge_pages = 50'000;
+  if (budget_.values() > values_worth_huge_pages) prefer_huge_pages_after(document_.content.allocator().Malloc(1));
+}
+
+[[gnu::always_inline]] inline void Builder::count(const Node& node, const Extent& extent, Anchored* anchor) {
+  if (++written_nodes_ % values_taken_at_once == 0) take_values(values_taken_at_once, node.place.start);
   if (anchor != nullptr) *anchor = {{shared(node.value), node.place}, extent, true};
+  if (open_.empty()) return;
+  auto& parent = open_.back().extent;
+  parent = {parent.nodes + extent.nodes, parent.bytes + extent.bytes, std::max(parent.height, extent.height)};
+}
+
+void Builder::push(Node&& node, const Extent& extent, Anchored* anchor) {
+  count(node, extent, anchor);
   if (!node.value.IsString()) {
     if (expects_key()) make_key(node);
     if (node.value.IsDouble()) node.value = number(node.value.GetDouble());
   }
   stack_.push_back(std::move(node));
-  if (open_.empty()) return;
-  auto& parent = open_.back().extent;
-  parent = {parent.nodes + extent.nodes, parent.bytes + extent.bytes, std::max(parent.height, extent.height)};
 }
 
 void Builder::count_copy(const Extent& extent, std::size_t offset) {

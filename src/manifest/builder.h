@@ -58,6 +58,9 @@ class Builder {
   };
 
   Anchored* define(std::string_view anchor);
+  void take_values(std::size_t count, std::size_t offset);
+  /// Adds the node to the budget and to its parent's extent, and completes its anchor.
+  void count(const Node& node, const Extent& extent, Anchored* anchor);
   void push(Node&& node, const Extent& extent, Anchored* anchor);
   void count_copy(const Extent& extent, std::size_t offset);
   void make_key(Node& node);

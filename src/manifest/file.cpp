@@ -6,6 +6,7 @@
 
 #include <system_error>
 
+#include "huge_pages.h"
 #include "pinhole/manifest/document.h"
 
 namespace pinhole::manifest {
@@ -15,7 +16,8 @@ Result<std::string> read_to_end(int descriptor) {
   struct stat status{};
   const auto size = fstat(descriptor, &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
   std::string bytes;
-  if (size <= max_input_bytes) bytes.reserve(size + 1);  // A Source may add a line feed.
+  if (size <= max_input_bytes) bytes.reserve(size + 1 + json::Document::padding);  // As a Source needs.
+  prefer_huge_pages(bytes.data(), bytes.capacity());
   char block[64 * 1024];
   while (std::max(size, bytes.size()) <= max_input_bytes) {
     const auto count = read(descriptor, block, sizeof block);

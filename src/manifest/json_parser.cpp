@@ -1,5 +1,4 @@
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
 #include "builder.h"
@@ -8,16 +7,17 @@
 namespace pinhole::manifest {
 namespace {
 
-// RapidJSON keeps this kind of stream current while it calls the handler, which it does not for its string streams.
-using JsonStream = rapidjson::MemoryStream;
+// While RapidJSON calls the handler, this kind of stream is at the start of a string or a number, and after any other
+// token. It does not promise that. tests/unit/manifest/document_test.cpp fails if it changes.
+using JsonStream = rapidjson::StringStream;
 
 class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> {
  public:
-  JsonEvents(Builder& builder, const JsonStream& stream, const Source& source, std::size_t offset)
-      : builder_(builder), stream_(stream), text_(source.text()), base_(offset), previous_end_(offset) {}
+  JsonEvents(Builder& builder, const JsonStream& stream, std::size_t offset)
+      : builder_(builder), stream_(stream), base_(offset) {}
 
-  bool Null() { return scalar(json::Value()); }
-  bool Bool(bool value) { return scalar(json::Value(value)); }
+  bool Null() { return scalar(json::Value(), "null"); }
+  bool Bool(bool value) { return scalar(json::Value(value), value ? "true" : "false"); }
   bool Int(int value) { return Int64(value); }
   bool Uint(unsigned value) { return Int64(value); }
   bool Int64(std::int64_t value) { return scalar(json::Value(value)); }
@@ -26,7 +26,7 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   }
   bool Double(double value) { return scalar(json::Value(value)); }
   bool String(const char* value, rapidjson::SizeType length, bool /*copy*/) {
-    builder_.string({value, length}, token_start());
+    builder_.string({value, length}, offset());
     return true;
   }
   bool StartObject() { return open(true); }
@@ -35,41 +35,33 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   bool EndArray(rapidjson::SizeType /*count*/) { return close(); }
 
  private:
-  std::size_t token_start() {
-    auto at = std::exchange(previous_end_, base_ + stream_.Tell());
-    while (text_[at] <= ' ' || text_[at] == ',' || text_[at] == ':') ++at;
-    return at;
-  }
-  bool scalar(json::Value value) {
-    builder_.scalar(std::move(value), token_start());
+  std::size_t offset() const { return base_ + stream_.Tell(); }
+  bool scalar(json::Value value, std::string_view taken = {}) {
+    builder_.scalar(std::move(value), offset() - taken.size());
     return true;
   }
   bool open(bool object) {
-    builder_.open(object, token_start());
+    builder_.open(object, offset() - 1);
     return true;
   }
   bool close() {
-    token_start();
     builder_.close();
     return true;
   }
 
   Builder& builder_;
   const JsonStream& stream_;
-  std::string_view text_;
   std::size_t base_;
-  std::size_t previous_end_;
 };
 
 }  // namespace
 
 JsonValue parse_json(const Source& source, std::string_view text, InputBudget& budget) {
   Builder builder(source, budget);
-  JsonStream stream(text.data(), text.size());
-  JsonEvents events(builder, stream, source, offset_of(source, text));
+  JsonStream stream(text.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): a Source ends in a NUL.
+  JsonEvents events(builder, stream, offset_of(source, text));
   try {
-    constexpr auto flags =
-        rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseFullPrecisionFlag | rapidjson::kParseValidateEncodingFlag;
+    constexpr auto flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseFullPrecisionFlag;
     const auto parsed = rapidjson::Reader().Parse<flags>(stream, events);
     if (!parsed.IsError()) {
       auto document = builder.finish(text.substr(0, stream.Tell()));

@@ -2,7 +2,7 @@
 
 #include "pinhole/manifest/document.h"
 
-/// `text` is a part of the Source's.
+/// `text` is a part of the Source's, and is valid UTF-8.
 namespace pinhole::manifest {
 
 /// One document, between separators.

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "pinhole/json/document.h"
+
 namespace pinhole::manifest {
 namespace {
 
@@ -35,6 +37,7 @@ std::string to_utf8(std::string bytes) {
 
 Source::Source(std::string name, std::string bytes) : name_(std::move(name)), text_(to_utf8(std::move(bytes))) {
   if (!text_.ends_with('\n')) text_ += '\n';
+  text_.reserve(text_.size() + json::Document::padding);  // RapidJSON reads whole blocks.
   known_positions_.emplace_back();
   for (std::size_t to = bytes_between_positions; to <= text_.size(); to += bytes_between_positions) {
     known_positions_.push_back(advanced(known_positions_.back(), to - bytes_between_positions, to));

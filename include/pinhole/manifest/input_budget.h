@@ -21,6 +21,7 @@ class InputBudget {
   bool take_values(std::size_t count) { return take(values_, count); }
   bool take_objects(std::size_t count) { return take(objects_, count); }
 
+  std::size_t values() const { return values_; }
   bool exceeded() const {
     return bytes_ > max_input_bytes || values_ > max_input_values || objects_ > max_input_objects;
   }

@@ -14,7 +14,8 @@ template <class Work>
 void for_each_index(std::size_t count, std::size_t most_threads, Work work) {
   constexpr std::size_t enough_threads = 8;
   cpu_set_t usable;
-  const std::size_t cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+  const std::size_t cores =
+      most_threads > 1 && sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
   std::atomic<std::size_t> next = 0;
   const auto work_until_done = [&] {
     for (auto index = next++; index < count; index = next++) work(index);

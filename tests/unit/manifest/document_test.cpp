@@ -31,6 +31,7 @@ TEST_CASE("documents are read as kubectl reads them") {
       {"[0440, 0o440, 0x120, 288.0, 440, '0440', 089, 1_000, 1:30]", R"([288,288,288,288,440,"0440",89,1000,"1:30"])"},
       {"[yes, yEs, Off, ~, '', 2024-01-01, !!str 1, !!int '1']", R"([true,"yEs",false,null,"","2024-01-01","1",1])"},
       {"on: 1\n010: 2\n1.10: 3", R"({"true":1,"8":2,"1.1":3})"},
+      {"{1e6: 1, 999999.5: 2, 1e-4: 3, 1.5e-5: 4, 0.0: 5}", R"({"1e+06":1,"999999.5":2,"0.0001":3,"1.5e-05":4,"0":5})"},
       {"a: &a {x: 1, z: 1}\nb: {<<: [*a, {x: 2, w: 2}], z: 3}", R"({"a":{"x":1,"z":1},"b":{"x":1,"z":3,"w":2}})"},
       {"'<<': {a: 1}", R"({"<<":{"a":1}})"},
       {"a: 1\r\n--- # c\r\nb: |\r\n  x", R"({"a":1} {"b":"x\n"})"},
@@ -51,6 +52,7 @@ TEST_CASE("a refusal names the place and the cause") {
       {"a: 1\nb: 2\na: 3", "3:1: duplicate key: kubectl would drop the one on line 1"},
       {"\xC3\xA9: \xE2\x82\xAC\r\nb: {\xC3\xA9: 1, \xC3\xA9: 2}", "2:11: duplicate key"},
       {"{\"a\": [1, true],\n \"a\": 2}", "2:2: duplicate key"},
+      {"a: 1\nb: \x7F", "2:4: invalid YAML: control characters"},
       {"on: 1\n'true': 2", "2:1: duplicate key"},
       {"a: 1\n<<: {b: 1}\nb: 2\nb: 3", "4:1: duplicate key"},
       {"a: 1\n<<: {a: 2}", "2:1: kubectl would let this << override the key on line 1"},
@@ -79,6 +81,26 @@ TEST_CASE("a refusal names the place and the cause") {
 }
 
 TEST_CASE("a refused document does not hide the next") { CHECK(reading_of("a: [\n---\nb: 1").ends_with(R"({"b":1})")); }
+
+TEST_CASE("ASCII is read as other text is, whatever the number and length of its strings") {
+  for (const std::size_t length : {1, 255, 256, 257, 100'000}) {
+    const std::string word(length, 'x');
+    // libyaml holds all of a line's strings until it knows that they are no key.
+    const auto yaml = text::cat('[', repeated("a, ", 100), word, ", '", word, "']\n");
+    const auto expected = text::cat('[', repeated(R"("a",)", 100), '"', word, R"(",")", word, R"("])");
+    CHECK(reading_of(yaml) == expected);
+    CHECK(reading_of(yaml + "# \xC3\xA9") == expected);
+  }
+}
+
+TEST_CASE("each kind of JSON value has its place") {
+  const Source source("test", R"({"k" : [ null , true, false, -1, 2.5, "a\n" , { }, [ ] ]})");
+  const auto documents = read_documents(source);
+  std::string first_characters;
+  for (const auto& place : documents.at(0).value().places) first_characters += source.text()[place.value];
+  CHECK(first_characters == "ntf-2\"{[[");
+  CHECK(documents[0]->places.back().start == 1);
+}
 
 TEST_CASE("a position is right far into a long line") {
   const Source source("test", "a\n" + repeated("\xC3\xA9", 3000) + "\r\nb\rc");
