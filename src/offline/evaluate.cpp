@@ -16,6 +16,7 @@ Result<Outcome> evaluate(const Options& options) {
   Outcome outcome{std::move(loaded.input)};
   outcome.has_workloads = std::ranges::any_of(loaded.writes, &Write::is_workload);
   auto& inputs = outcome.inputs;
+  outcome.results.reserve(attempts.size());
   const UncertainDenials uncertain(loaded.writes, loaded.cluster);
   for (std::size_t index = 0; index < attempts.size(); ++index) {
     auto& attempt = attempts[index];

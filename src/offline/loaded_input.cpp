@@ -20,7 +20,7 @@ Result<json::Document> user_info(std::string_view user) {
 
 // In `--state manifests/ manifests/app.yaml`, app.yaml is new. As an unchanged UPDATE of itself, it would always pass.
 void leave_out_of_folders(manifest::Inputs& state, const manifest::Inputs& input) {
-  if (state.files.empty()) return;
+  if (std::ranges::all_of(state.files, &manifest::Inputs::File::named_outright)) return;
   const auto real_path = [](const auto& file) {
     std::error_code is_no_file;
     return std::filesystem::canonical(file->source.name(), is_no_file);

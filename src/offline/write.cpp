@@ -1,6 +1,7 @@
 #include "write.h"
 
 #include <algorithm>
+#include <set>
 
 #include "pinhole/admission/review.h"
 #include "pinhole/base/distance.h"
@@ -71,16 +72,21 @@ Result<std::string_view> namespace_for(const manifest::Object& object, std::stri
   return intended;
 }
 
+using Types = std::set<std::pair<std::string_view, std::string_view>>;
+
 tl::expected<policy::Request, manifest::InputError> request_of(const Write& write, std::string_view intended,
-                                                               const policy::Config& config) {
+                                                               const policy::Config& config, Types& well_spelt) {
   const auto& object = *write.object;
   if (object.is_review()) {
     return admission::read_request(object.content, config).map_error([&](const Error& error) {
       return manifest::error_in(*write.source, {object.place.start, error.message});
     });
   }
-  if (auto cause = misspelt_type(object, config)) return tl::unexpected(write.error_at({"kind"}, std::move(*cause)));
-  if (auto cause = misspelt_claim(object, config)) return tl::unexpected(write.error_at({"kind"}, std::move(*cause)));
+  if (const std::pair type(object.api_version, object.kind); !well_spelt.contains(type)) {
+    if (auto cause = misspelt_type(object, config)) return tl::unexpected(write.error_at({"kind"}, std::move(*cause)));
+    if (auto cause = misspelt_claim(object, config)) return tl::unexpected(write.error_at({"kind"}, std::move(*cause)));
+    well_spelt.insert(type);
+  }
   const auto ns = namespace_for(object, intended, config);
   if (!ns) return tl::unexpected(write.error_at({"metadata", "namespace"}, ns.error().message));
   try {
@@ -100,9 +106,13 @@ manifest::InputError Write::error_at(const json::Path& field, std::string messag
 
 std::vector<Write> writes_of(manifest::Inputs& inputs, std::string_view default_namespace,
                              const policy::Config& config) {
+  std::size_t objects = 0;
+  for (const auto& file : inputs.files) objects += file->objects.size();
   std::vector<Write> writes;
+  writes.reserve(objects);
+  Types well_spelt;
   const auto add = [&](Write write, std::size_t first_of_object, const manifest::Build* build) {
-    auto request = request_of(write, intended_namespace(*write.object, build, default_namespace), config);
+    auto request = request_of(write, intended_namespace(*write.object, build, default_namespace), config, well_spelt);
     if (!request) {
       inputs.errors.push_back(std::move(request.error()));
       return false;

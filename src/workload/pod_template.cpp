@@ -45,9 +45,10 @@ void note_csi_attributes(std::vector<SecretReference>& references, SecretReferen
 }
 
 void note_each(std::vector<SecretReference>& references, json::View parent, SecretReference place) {
+  const auto first_key = place.leaf.substr(0, place.leaf.find('.'));
   for (const auto entry : descend(parent, place.inner_list).elements()) {
     place.entry = entry;
-    note(references, place);
+    if (entry[first_key]) note(references, place);
     ++place.inner_index;
   }
 }
