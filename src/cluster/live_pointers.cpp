@@ -11,6 +11,10 @@ namespace {
 
 using policy::Freshness;
 
+// A consistent list is one request where a Pod otherwise needs two, but it may wait: see kube::Options::cached.
+constexpr auto slow_list = std::chrono::milliseconds(30);
+constexpr auto slowness_remembered = std::chrono::minutes(1);
+
 // Without a name, a path would lead to the whole cluster's objects.
 tl::unexpected<Error> no_namespace(policy::Scope scope) {
   return fail(text::quoted(scope.ns), " is no namespace's name");
@@ -35,29 +39,41 @@ Result<policy::NamespaceRef> LivePointers::namespace_of(policy::Scope scope, Fre
     if (freshness == Freshness::last_known || (seen.recent && seen.ns->enrolled)) return std::move(seen.ns);
   }
   if (!text::is_dns_label(scope.ns)) return no_namespace(scope);
-  return namespace_reads_.get(read_key(scope), [&] { return read_namespace(*client_, scope); });
+  return namespace_reads_.get(read_key(scope),
+                              [&] { return read_namespace(*client_, scope, {.unread = is_managed_fields}); });
 }
 
 Result<pointer::PointerSetRef> LivePointers::pointers(policy::Scope scope, Freshness freshness) {
   auto seen = known(scope);
   if (freshness == Freshness::last_known || (freshness == Freshness::recent && speaks_for_pointers(seen)))
     return std::move(seen.pointers);
-  return list(scope, false);
+  return list(scope, false, freshness);
 }
 
-Result<pointer::PointerSetRef> LivePointers::native_pointers(policy::Scope scope) {
-  return list(scope, speaks_for_pointers(known(scope)));
+Result<pointer::PointerSetRef> LivePointers::native_pointers(policy::Scope scope, Freshness freshness) {
+  return list(scope, speaks_for_pointers(known(scope)), freshness);
 }
 
-Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool native_only) {
+bool LivePointers::lists_quickly() const { return Clock::now() >= slow_until_.load(); }
+
+Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool native_only, Freshness freshness) {
   if (!text::is_dns_label(scope.ns)) return no_namespace(scope);
-  return list_reads_.get(read_key(scope, native_only ? "native" : ""), [&]() -> Result<pointer::PointerSetRef> {
+  const bool cached = freshness != Freshness::fresh && !lists_quickly() && !known(scope).awaits_write;
+  const auto key = read_key(scope, text::cat(native_only ? "native " : "", cached ? "cached" : ""));
+  return list_reads_.get(key, [&]() -> Result<pointer::PointerSetRef> {
+    const auto formats = std::span<const pointer::Format>(pointer_formats).first(native_only ? 1 : 2);
     const auto seen = known(scope).pointers;
+    const auto began = Clock::now();
+    const auto current = snapshot_for(scope) != nullptr ? are_current(*client_, scope, formats, *seen, cached) : false;
+    if (!cached && Clock::now() - began > slow_list) slow_until_ = began + slowness_remembered;
+    if (!current) return failure(current);
+    if (*current) return seen;
+
+    // The cache may be the one that is behind, so this list is consistent.
     std::map<std::string_view, pointer::PointerRef> by_name;
     for (const auto& pointer : seen->all()) {
       if (native_only && pointer->format == pointer::Format::qinglong) by_name.emplace(pointer->name, pointer);
     }
-    const auto formats = std::span<const pointer::Format>(pointer_formats).first(native_only ? 1 : 2);
     const auto listed = list_pointers(*client_, scope, formats, [&](json::View item) {
       auto pointer = reuse_or_read(item, scope.ns, *seen);
       by_name.erase(pointer->name);
@@ -77,7 +93,8 @@ Result<pointer::PointerRef> LivePointers::pointer(policy::Scope scope, std::stri
     return seen.pointers->find(name);
   if (!text::is_dns_label(scope.ns)) return no_namespace(scope);
   return pointer_reads_.get(read_key(scope, name), [&]() -> Result<pointer::PointerRef> {
-    const auto found = client_->find(kube::path(config_maps, {scope.cluster, scope.ns, name}));
+    const auto found =
+        client_->find(kube::path(config_maps, {scope.cluster, scope.ns, name}), {.unread = is_managed_fields});
     if (!found) return failure(found);
     if (!*found || !pointer::is_pointer((*found)->view())) return nullptr;
     return reuse_or_read((*found)->view(), scope.ns, *seen.pointers);

@@ -1,25 +1,35 @@
 #include "pinhole/cluster/reads.h"
 
+#include <ranges>
+
 #include "pinhole/base/names.h"
 #include "pinhole/pointer/read.h"
 #include "pinhole/telemetry/clock.h"
 
 namespace pinhole::cluster {
+namespace {
+
+bool is_version_of(json::View config_map, const pointer::Pointer& pointer) {
+  const auto metadata = config_map["metadata"];
+  return pointer.name == metadata["name"].string() && pointer.version == metadata["resourceVersion"].string();
+}
+
+}  // namespace
 
 std::string selector_for(pointer::Format format) {
   if (format == pointer::Format::qinglong) return std::string(pointer::qinglong_label);
   return text::cat(pointer::native_label, ",!", pointer::qinglong_label);
 }
 
-Result<policy::NamespaceRef> read_namespace(kube::Client& client, policy::Scope scope) {
-  const auto found = client.find(kube::path(namespaces, {.cluster = scope.cluster, .name = scope.ns}));
+Result<policy::NamespaceRef> read_namespace(kube::Client& client, policy::Scope scope, const kube::Options& options) {
+  const auto found = client.find(kube::path(namespaces, {.cluster = scope.cluster, .name = scope.ns}), options);
   if (!found) return failure(found);
   return std::make_shared<const policy::Namespace>(policy::read_namespace(*found ? (*found)->view() : json::View()));
 }
 
 pointer::PointerRef reuse_or_read(json::View config_map, std::string_view ns, const pointer::PointerSet& known) {
   auto pointer = known.find(config_map["metadata"]["name"].string());
-  if (pointer && pointer->version == config_map["metadata"]["resourceVersion"].string()) return pointer;
+  if (pointer && is_version_of(config_map, *pointer)) return pointer;
   return std::make_shared<const pointer::Pointer>(pointer::read_pointer(config_map, ns));
 }
 
@@ -31,6 +41,27 @@ Result<void> list_pointers(kube::Client& client, policy::Scope scope, std::span<
     if (!listed) return failure(listed);
   }
   return {};
+}
+
+Result<bool> are_current(kube::Client& client, policy::Scope scope, std::span<const pointer::Format> formats,
+                         const pointer::PointerSet& known, bool cached) {
+  kube::Options options{.metadata_only = true, .cached = cached, .page_size = 2000};
+  options.unread = [](std::string_view key) {
+    return is_managed_fields(key) || key == "annotations" || key == "labels";
+  };
+  for (const auto format : formats) {
+    options.label_selector = selector_for(format);
+    // Both are sorted by name.
+    auto expected = std::views::filter(known.all(), [&](const auto& pointer) { return pointer->format == format; });
+    auto next = expected.begin();
+    bool same = true;
+    const auto listed = client.list(kube::path(config_maps, {scope.cluster, scope.ns}), options, [&](json::View item) {
+      same = same && next != expected.end() && is_version_of(item, **next++);
+    });
+    if (!listed) return failure(listed);
+    if (!same || next != expected.end()) return false;
+  }
+  return true;
 }
 
 bool is_absent(kube::Client& client, const workload::Kind& kind) {
@@ -45,7 +76,7 @@ bool is_absent(kube::Client& client, const workload::Kind& kind) {
 Result<void> list_workloads(kube::Client& client, const workload::Kind& kind, policy::Scope scope,
                             kube::Options options, const std::function<void(json::View)>& visit) {
   options.page_size = 100;
-  options.unread = [](std::string_view key) { return key == "managedFields"; };
+  options.unread = is_managed_fields;
   const auto listed =
       client.list(path_of(kind, {scope.cluster, scope.ns}), options, [&](json::View item) { visit(item.as_root()); });
   // A custom kind may not be installed, and kcp's workspaces need not serve any.

@@ -167,7 +167,7 @@ Snapshot::Known Snapshot::find(std::string_view ns) const {
   if (!entry) return {plain_namespace(), no_pointers(), young};
   const bool awaiting =
       std::ranges::any_of(entry->awaited, [](const auto& write) { return write.second > Clock::now(); });
-  return {entry->ns, entry->pointers, young && !awaiting, entry->pointers_changed};
+  return {entry->ns, entry->pointers, young && !awaiting, entry->pointers_changed, awaiting};
 }
 
 Snapshot::Known Snapshot::last_known(std::string_view ns) const {

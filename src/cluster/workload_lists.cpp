@@ -70,7 +70,8 @@ Result<void> WorkloadLists::list(const workload::Kinds& kinds, policy::Scope sco
     const auto& kind = kinds.all()[index];
     if (!kind.makes_pods() || (kept != nullptr && scope.cluster.empty() && was_just_absent(kind))) continue;
     const auto listed = list_workloads(
-        *client_, kind, scope, {.timeout = longest_listing, .stop = overdue.get_token()}, [&](json::View object) {
+        *client_, kind, scope, {.cached = true, .timeout = longest_listing, .stop = overdue.get_token()},
+        [&](json::View object) {
           if (Clock::now() > deadline) overdue.request_stop();
           if (!makes_pods(kinds, kind, object)) return;
           visit(kind, object);

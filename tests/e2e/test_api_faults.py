@@ -14,6 +14,7 @@ from harness.support import eventually
 
 AGE = "pinhole_snapshot_age_seconds"
 POINTER_LISTS = r"GET /api/v1/configmaps\?labelSelector=pinhole.dev/active.*limit="
+CONSISTENT_LISTS = r"GET .*/namespaces/[^/]+/configmaps\?(?!.*resourceVersion=)"
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +153,61 @@ def test_a_kept_connection_that_has_died_fails_no_read(scene, new_victim):
     eventually(survives_a_lost_reply)
     victim.proxy.forget_connections()
     assert victim.verdict(scene.pod) == "allowed"
+
+
+def test_where_a_consistent_list_waits_only_a_denial_makes_one(api, cluster, ns, new_victim):
+    """With a current etcd such a list can wait 100 ms. The pinned etcd is too old for that, so the proxy waits."""
+
+    def pod_taking(*secrets, where=ns):
+        env = [objects.key_ref(f"KEY{index}", "a", secret) for index, secret in enumerate(secrets)]
+        return objects.workload(where, "Pod", objects.template("", containers=[objects.container(env=env)]))
+
+    empty, audited = cluster.new_namespace(), cluster.new_namespace()
+    for name, mode in ((empty, "enforce"), (audited, "audit")):
+        cluster.kubectl("label", "namespace", name, f"pinhole.dev/mode={mode}")
+    api.create(objects.grants(audited, ["db/b"], selector="*")).ok()
+    api.create(objects.grants(ns, ["db/a"], selector="*")).ok()
+    victim = new_victim()
+    with victim.proxy.slow_down(0.1, CONSISTENT_LISTS), victim.proxy.hold_watches():
+        assert victim.verdict(pod_taking("db", "open")) == "allowed"
+        since = time.monotonic()
+        for pod in (
+            pod_taking("db", "open"),
+            pod_taking("open"),
+            *(pod_taking("db", where=n) for n in (empty, audited)),
+        ):
+            assert victim.verdict(pod) == "allowed"
+        assert not victim.proxy.seen(CONSISTENT_LISTS, since)
+        # The cache never speaks for a pointer that gives the Pod keys.
+        assert len(victim.proxy.seen(f"GET .*/{ns}/configmaps/web", since)) == 2
+
+        api.create(objects.grants(ns, ["open/b"], "second", selector="app=other")).ok()
+        eventually(lambda: len(api.items(f"/api/v1/namespaces/{ns}/configmaps?resourceVersion=0")) == 2)
+        assert victim.verdict(pod_taking("db", "open")) == "denied"
+        assert victim.proxy.seen(CONSISTENT_LISTS, since)
+        api.replace(objects.grants(ns, [], selector="*")).ok()
+        assert victim.verdict(pod_taking("db", "third")) == "denied"
+
+
+def test_a_denial_lists_only_versions_unless_a_pointer_has_changed(api, ns, new_victim):
+    for name in ("a", "b"):
+        api.create(objects.grants(ns, [f"{objects.SECRET}/a"], name, selector="app=other")).ok()
+    greedy = objects.workload(ns, "Pod", objects.greedy_template())
+    greedy["spec"]["containers"][0] = objects.container(env=[objects.key_ref("A", "a")])
+    victim, lists = new_victim(), f"GET .*/{ns}/configmaps\\?labelSelector=pinhole.dev/active"
+
+    def verdict_and_lists():
+        since = time.monotonic()
+        return victim.verdict(greedy), len(victim.proxy.seen(lists, since))
+
+    with victim.proxy.hold_watches():
+        assert verdict_and_lists() == ("denied", 1)
+        for change in (api.create, api.replace):
+            name = "c" if change == api.create else "a"
+            change(objects.grants(ns, [f"{objects.SECRET}/a"], name, selector="*")).ok()
+            assert verdict_and_lists() == ("allowed", 2)
+            api.delete(objects.grants(ns, [], name)).ok()
+        assert verdict_and_lists() == ("denied", 2)
 
 
 def test_pages_of_large_objects_get_shorter(scene, new_victim):

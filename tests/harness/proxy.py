@@ -87,6 +87,10 @@ class FaultProxy:
         """Requests, replies and events stop, and connections stay open. What waited moves on afterwards."""
         return self._during(Fault("stall", match))
 
+    def slow_down(self, seconds: float, match: str = "") -> Scope:
+        """Requests wait that long before they go on."""
+        return self._during(Fault("slow", match, seconds))
+
     def hold_watches(self, match: str = "") -> Scope:
         """Events, and the ends of watches, wait."""
         return self._during(Fault("hold", match))
@@ -182,6 +186,8 @@ class _Relay(http.server.BaseHTTPRequestHandler):
         request = Request(self.command, self.path, body, self.headers.get("Authorization", "").removeprefix("Bearer "))
         self.proxy.requests.append(request)
         self.proxy.wait_out(request, "stall")
+        if fault := self.proxy.hit("slow", request):
+            time.sleep(fault.seconds)
         if fault := self.proxy.hit("throttle", request):
             refusal = json.dumps(status_of(429, "Too many requests, please try again later.")).encode()
             self.begin(request, 429, {"Retry-After": str(fault.seconds), "Content-Length": str(len(refusal))})

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <memory>
 #include <span>
 
@@ -19,18 +21,22 @@ class LivePointers : public policy::PointerState {
 
   Result<policy::NamespaceRef> namespace_of(policy::Scope scope, policy::Freshness freshness) override;
   Result<pointer::PointerSetRef> pointers(policy::Scope scope, policy::Freshness freshness) override;
-  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope) override;
+  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope, policy::Freshness freshness) override;
   Result<pointer::PointerRef> pointer(policy::Scope scope, std::string_view name, policy::Freshness freshness) override;
+  bool lists_quickly() const override;
 
   /// The snapshot is of the kubeconfig's own cluster, and says nothing of kcp's others.
   Snapshot* snapshot_for(policy::Scope scope) const { return scope.cluster.empty() ? snapshot_ : nullptr; }
   Snapshot::Known known(policy::Scope scope) const;
 
  private:
-  Result<pointer::PointerSetRef> list(policy::Scope scope, bool native_only);
+  using Clock = std::chrono::steady_clock;
+
+  Result<pointer::PointerSetRef> list(policy::Scope scope, bool native_only, policy::Freshness freshness);
 
   std::shared_ptr<kube::Client> client_;
   Snapshot* snapshot_;
+  std::atomic<Clock::time_point> slow_until_ = Clock::time_point::min();
   SharedRead<policy::NamespaceRef> namespace_reads_;
   SharedRead<pointer::PointerSetRef> list_reads_;
   SharedRead<pointer::PointerRef> pointer_reads_;

@@ -22,13 +22,14 @@ class LiveState : public policy::State {
   Result<pointer::PointerSetRef> pointers(policy::Scope scope, policy::Freshness freshness) override {
     return pointers_.pointers(scope, freshness);
   }
-  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope) override {
-    return pointers_.native_pointers(scope);
+  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope, policy::Freshness freshness) override {
+    return pointers_.native_pointers(scope, freshness);
   }
   Result<pointer::PointerRef> pointer(policy::Scope scope, std::string_view name,
                                       policy::Freshness freshness) override {
     return pointers_.pointer(scope, name, freshness);
   }
+  bool lists_quickly() const override { return pointers_.lists_quickly(); }
   Result<policy::Permission> may(const policy::User& user, policy::Scope scope, const policy::Right& right) override {
     return review_access(*client_, user, scope, right);
   }

@@ -27,8 +27,12 @@ inline constexpr pointer::Format pointer_formats[] = {pointer::Format::native, p
 /// A label selector for the pointers of one format. No ConfigMap matches both.
 std::string selector_for(pointer::Format format);
 
+/// For kube::Options::unread. They are often most of an object.
+inline bool is_managed_fields(std::string_view key) { return key == "managedFields"; }
+
 /// One that does not exist says nothing.
-Result<policy::NamespaceRef> read_namespace(kube::Client& client, policy::Scope scope);
+Result<policy::NamespaceRef> read_namespace(kube::Client& client, policy::Scope scope,
+                                            const kube::Options& options = {});
 
 /// Parses a pointer ConfigMap, unless `known` holds this very version of it.
 pointer::PointerRef reuse_or_read(json::View config_map, std::string_view ns, const pointer::PointerSet& known);
@@ -36,6 +40,11 @@ pointer::PointerRef reuse_or_read(json::View config_map, std::string_view ns, co
 /// Visits every pointer of those formats in the scope, or in the cluster if it has no namespace.
 Result<void> list_pointers(kube::Client& client, policy::Scope scope, std::span<const pointer::Format> formats,
                            const std::function<void(json::View)>& visit);
+
+/// Whether `known` holds exactly the stored versions of the pointers of those formats. Far less is read than for a
+/// list.
+Result<bool> are_current(kube::Client& client, policy::Scope scope, std::span<const pointer::Format> formats,
+                         const pointer::PointerSet& known, bool cached);
 
 inline std::string path_of(const workload::Kind& kind, kube::Address address) {
   return kube::path({kind.api_version, kind.plural}, address);

@@ -23,8 +23,9 @@ class Snapshot {
   struct Known {
     policy::NamespaceRef ns;
     pointer::PointerSetRef pointers;
-    bool recent = false;    ///< The watches are under max_age, and no admitted write is still on its way.
-    Time pointers_changed;  ///< When a watch last brought a change to them.
+    bool recent = false;        ///< The watches are under max_age, and no admitted write is still on its way.
+    Time pointers_changed;      ///< When a watch last brought a change to them.
+    bool awaits_write = false;  ///< An admitted write is still on its way.
   };
 
   explicit Snapshot(const std::shared_ptr<kube::Client>& client);

@@ -28,13 +28,13 @@ class WorkloadLists {
     std::vector<std::pair<std::size_t, std::string>> objects;  ///< Each as JSON, with its kind's index.
   };
 
-  /// `kept` may be null.
   struct Discovery {
     Clock::time_point asked;
     bool absent = false;
   };
 
   bool was_just_absent(const workload::Kind& kind);
+  /// `kept` may be null.
   Result<void> list(const workload::Kinds& kinds, policy::Scope scope, const policy::State::Visit& visit, List* kept);
 
   std::shared_ptr<kube::Client> client_;

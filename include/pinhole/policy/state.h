@@ -15,7 +15,8 @@ namespace pinhole::policy {
 enum class Freshness {
   last_known,  ///< Of any age. It never waits and never fails.
   recent,      ///< Under about 10 s old: enough to wave a request through.
-  fresh,       ///< From a read that began after this call did.
+  cached,      ///< From the API server's cache, read after this call began. It trails etcd by a moment.
+  fresh,       ///< From a consistent read that began after this call did.
 };
 
 /// Offline, RBAC cannot be asked.
@@ -41,10 +42,14 @@ class PointerState {
   virtual Result<NamespaceRef> namespace_of(Scope scope, Freshness freshness) = 0;
   /// Never null.
   virtual Result<pointer::PointerSetRef> pointers(Scope scope, Freshness freshness) = 0;
-  /// Fresh for the native pointers and recent for QingLong's, which spares a list.
-  virtual Result<pointer::PointerSetRef> native_pointers(Scope scope) { return pointers(scope, Freshness::fresh); }
+  /// The same, but QingLong's may be only recent, which spares a list.
+  virtual Result<pointer::PointerSetRef> native_pointers(Scope scope, Freshness freshness) {
+    return pointers(scope, freshness);
+  }
   /// Null if no pointer has that name.
   virtual Result<pointer::PointerRef> pointer(Scope scope, std::string_view name, Freshness freshness) = 0;
+  /// Whether a fresh list takes about as long as a read of one pointer.
+  virtual bool lists_quickly() const { return true; }
 };
 
 /// The part of State that says who has which rights.

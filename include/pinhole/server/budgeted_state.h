@@ -33,8 +33,8 @@ class BudgetedState final : public State {
   Result<pointer::PointerSetRef> pointers(policy::Scope scope, policy::Freshness freshness) override {
     return read(freshness, [&] { return State::pointers(scope, freshness); });
   }
-  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope) override {
-    return read(policy::Freshness::fresh, [&] { return State::native_pointers(scope); });
+  Result<pointer::PointerSetRef> native_pointers(policy::Scope scope, policy::Freshness freshness) override {
+    return read(freshness, [&] { return State::native_pointers(scope, freshness); });
   }
   Result<pointer::PointerRef> pointer(policy::Scope scope, std::string_view name,
                                       policy::Freshness freshness) override {

@@ -10,10 +10,13 @@ namespace {
 
 using policy::Freshness;
 
+bool is_narrowable_pod(const PodTemplate& pod) {
+  return pod.kind.is_pod() && std::ranges::any_of(pod.references, &SecretReference::can_be_narrowed);
+}
+
 // The chart's conditions for the mutating webhook send at least these.
 bool may_need_a_patch(const PodTemplate& pod) {
-  if (pod.asks_for_pointer()) return true;
-  if (pod.kind.is_pod()) return std::ranges::any_of(pod.references, &SecretReference::can_be_narrowed);
+  if (pod.asks_for_pointer() || is_narrowable_pod(pod)) return true;
   return pod.kind.role == Kind::Role::rolls && (!pod.references.empty() || pod.annotations[grants_digest_annotation]);
 }
 
@@ -29,7 +32,7 @@ class WorkloadMutator {
 
   Result<Mutation> run() {
     if (auto quick = from_snapshot()) return std::move(*quick);
-    const auto plan = planner_.fresh();
+    const auto plan = planner_.fresh(is_narrowable_pod(pod_) ? Freshness::cached : Freshness::recent);
     if (!plan) return failure(plan);
     auto mutation = mutation_of(*plan);
     if (mutation.patch.empty()) return mutation;

@@ -16,7 +16,11 @@ class Planner {
   /// From the snapshot where that is recent: enough to let a request through unchanged.
   Result<Plan> recent();
   /// From reads that began after the request arrived: enough to patch, to deny, or to give a Pod keys.
-  Result<Plan> fresh();
+  ///
+  /// The pointers that bind it are read afresh, and so are all the others before a denial. Otherwise the others are as
+  /// fresh as `others`: recent, or cached. A template that missed a new pointer is rolled again by the leader, but a
+  /// Pod stays as it is made.
+  Result<Plan> fresh(policy::Freshness others = policy::Freshness::recent);
 
   /// A Namespace that was read afresh stays fresh until the answer.
   Result<policy::NamespaceRef> namespace_of(policy::Freshness freshness);
@@ -28,8 +32,8 @@ class Planner {
   Result<NamespaceState> read(policy::Freshness freshness);
   /// Keeps `plan` if `state` is what it was made from.
   void revise(Plan& plan, NamespaceState state) const;
-  Result<bool> confirm_bound_pointers(Plan& plan);
-  Result<void> confirm_by_listing(Plan& plan);
+  Result<bool> confirm_bound_pointers(Plan& plan, bool lists_cache);
+  Result<void> list_pointers(Plan& plan, policy::Freshness freshness);
 
   const workload::PodTemplate& pod_;
   const workload::PodTemplate* stored_;

@@ -113,7 +113,7 @@ class WorkloadValidator {
       auto findings = findings_of(plan_.emplace(std::move(*plan)));
       if (!policy::denies(findings) && (plan_->binding().named || !pod_.asks_for_pointer())) return findings;
     }
-    auto plan = planner_.fresh();
+    auto plan = planner_.fresh(pod_.kind.is_pod() ? Freshness::cached : Freshness::recent);
     if (!plan) return failure(plan);
     auto findings = findings_of(plan_.emplace(std::move(*plan)));
     if (!policy::denies(findings)) return findings;
