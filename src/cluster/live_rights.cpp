@@ -87,7 +87,8 @@ Result<policy::State::Roles> LiveRoles::of(policy::Scope scope, const rbac::Iden
   if (!bindings) return failure(bindings);
   auto roles = std::make_shared<rbac::Policy>(*bindings);
   for (auto& selector : selectors_for_roles_of(who, scope.ns, **bindings)) {
-    const auto listed = list_rbac_kind(*client_, scope, "Role", {.field_selector = std::move(selector)}, *roles);
+    const auto listed =
+        list_rbac_kind(*client_, scope, "Role", {.field_selector = std::move(selector), .cached = true}, *roles);
     if (!listed) return failure(listed);
   }
   return roles;
@@ -96,8 +97,8 @@ Result<policy::State::Roles> LiveRoles::of(policy::Scope scope, const rbac::Iden
 Result<policy::State::Roles> LiveRoles::list(policy::Scope scope, const policy::State::Roles& base) {
   return reads_.get(read_key(scope), [&]() -> Result<policy::State::Roles> {
     auto roles = std::make_shared<rbac::Policy>(base);
-    const auto listed =
-        base ? list_rbac_kind(*client_, scope, "RoleBinding", {}, *roles) : list_roles(*client_, scope, {}, *roles);
+    const auto listed = base ? list_rbac_kind(*client_, scope, "RoleBinding", {.cached = true}, *roles)
+                             : list_roles(*client_, scope, {.cached = true}, *roles);
     if (!listed) return failure(listed);
     return roles;
   });

@@ -117,7 +117,7 @@ def test_a_new_account_costs_seven_reviews_and_lists_of_the_bindings_and_of_its_
         contractor.create(shop.running_as(ns, account), "?dryRun=All").ok()
         assert sum(account.encode() in each.body for each in proxy.seen(REVIEWS, began)) == 7
         listed = [unquote(each.path) for each in proxy.seen(f"GET .*/namespaces/{ns}/role", began)]
-        assert [re.sub(r".*/|.limit=\d+", "", path) for path in listed] == expected
+        assert [re.sub(r".*/|.limit=.*", "", path) for path in listed] == expected
     # These are asked once for all accounts, and again whenever they are 4 s old.
     rounds = 1 + (time.monotonic() - first) // 4
     assert sum(b'"contractor"' in each.body for each in proxy.seen(REVIEWS, first)) <= rounds

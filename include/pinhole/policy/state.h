@@ -62,8 +62,8 @@ class RightsState {
   /// False where `may` could only answer `unknown`.
   virtual bool can_ask_rbac() const { return true; }
 
-  /// The namespace's RoleBindings and the Roles that they give to `who`, fresh, over cluster-wide objects that may be a
-  /// few seconds old. Null if they cannot be read here.
+  /// The namespace's RoleBindings and the Roles that they give to `who`, as the API server's cache has them, over
+  /// cluster-wide objects that may be a few seconds old. Null if they cannot be read here.
   using Roles = std::shared_ptr<const rbac::Policy>;
   virtual Result<Roles> roles(Scope /*scope*/, const rbac::Identity& /*who*/) { return nullptr; }
 
