@@ -54,7 +54,8 @@ Time EvictionSchedule::withdrawn_since(const SurveyedPod& pod) const {
 // A Pod's creationTimestamp is set before the validating webhooks run, so only a watch can tell when it was stored.
 bool EvictionSchedule::was_stored_late(const SurveyedPod& pod) const {
   const auto since = withdrawn_since(pod);
-  return pod.arrived > since && std::chrono::abs(pod.created - since) <= cluster::longest_create;
+  return since >= enforced_since_ && pod.arrived > since &&
+         std::chrono::abs(pod.created - since) <= cluster::longest_create;
 }
 
 Duration EvictionSchedule::longest_termination() const { return policy::longest_termination(grace_); }
@@ -75,7 +76,7 @@ std::optional<DueEviction> EvictionSchedule::without_waiting(const SurveyedPod& 
                        text::cat("Evicted Pod ", pod.name, ", which was stored after a revocation, with ", keys)};
   }
   const auto began = *pod.deleted - pod.termination_grace <= now ? *pod.deleted - pod.termination_grace : pod.created;
-  const auto deadline = std::max(withdrawn_since(pod) + grace_, began) + longest_termination();
+  const auto deadline = std::max(grace_began(pod) + grace_, began) + longest_termination();
   if (began + pod.termination_grace <= deadline) return std::nullopt;
   if (now < deadline) {
     next.no_later_than(deadline);
@@ -96,7 +97,7 @@ DueEvictions EvictionSchedule::due(const SurveyedWorkload& workload, Time now, N
   if (!due.pods.empty()) return due;
 
   const auto choice = choose_eviction(workload, now, [&](const SurveyedPod& pod) {
-    const auto since = withdrawn_since(pod);
+    const auto since = grace_began(pod);
     const auto time = std::max(since + grace_, progress->second.until(since));
     if (time > now) next.no_later_than(time);
     return time <= now;

@@ -25,7 +25,8 @@ struct DueEvictions {
 /// later.
 class EvictionSchedule {
  public:
-  explicit EvictionSchedule(Duration grace) : grace_(grace) {}
+  /// Time before `enforced_since` counts towards no grace.
+  EvictionSchedule(Duration grace, Time enforced_since) : grace_(grace), enforced_since_(enforced_since) {}
 
   /// Takes in a survey, which `due` may then be asked about.
   void observe(std::span<const cluster::SurveyedWorkload> workloads, Time pointers_changed, Time now);
@@ -34,12 +35,14 @@ class EvictionSchedule {
 
  private:
   Time withdrawn_since(const cluster::SurveyedPod& pod) const;
+  Time grace_began(const cluster::SurveyedPod& pod) const { return std::max(withdrawn_since(pod), enforced_since_); }
   bool was_stored_late(const cluster::SurveyedPod& pod) const;
   std::optional<DueEviction> without_waiting(const cluster::SurveyedPod& pod, Time now, NextPass& next) const;
   EvictionRequest request_for(const cluster::SurveyedPod& pod) const;
   Duration longest_termination() const;
 
   Duration grace_;
+  Time enforced_since_;
   bool observed_ = false;
   /// For file pointers, which keep no record: by pointer, Secret and key, so that later changes renew no grace.
   std::map<std::string, Time> withdrawn_since_;

@@ -49,11 +49,14 @@ NextPass Evictor::pass(const std::string& ns) {
   const auto state = access_.watched_state(ns);
   NamespaceHistory& history = histories_[ns];
   const bool off = state.ns->mode == policy::Mode::off;
+  if (state.ns->mode != policy::Mode::enforce) {
+    history.schedule.reset();
+    history.seen_unenforced = true;
+  }
   if (!state.guarded() || off) {
     report(history, 0, 0);
-    history.schedule.reset();
     if (state.ns->withdrawals.empty() && state.ns->untrusted.since.empty()) {
-      histories_.erase(ns);
+      if (!off) histories_.erase(ns);
       access_.stop_watching(ns);
       return {};
     }
@@ -76,7 +79,12 @@ Result<void> Evictor::survey_and_evict(Pass& pass) {
   NamespaceHistory& history = pass.history;
   const auto mode = pass.state.ns->mode;
   const bool evicts = mode == policy::Mode::enforce && config_.revocation_grace;
-  if (config_.revocation_grace && !history.schedule) history.schedule.emplace(*config_.revocation_grace);
+  if (evicts && !history.schedule) {
+    // A new leader did not see the mode change, so it goes by the label's last write, which is in whole seconds.
+    const auto recorded = pass.state.ns->record.mode_set + std::chrono::seconds(1);
+    history.schedule.emplace(*config_.revocation_grace,
+                             history.seen_unenforced ? pass.now : std::min(recorded, pass.now));
+  }
   if (history.schedule) history.schedule->observe(*workloads, pass.state.pointers_changed, pass.now);
 
   std::size_t lagging_pods = 0;

@@ -29,7 +29,8 @@ class Evictor {
     std::string why;  ///< Empty if the cause is transient.
   };
   struct NamespaceHistory {
-    std::optional<EvictionSchedule> schedule;
+    std::optional<EvictionSchedule> schedule;  ///< Only while Pods are evicted.
+    bool seen_unenforced = false;
     std::map<std::string, Refusal> refusals;  ///< By workload.
     Warnings warnings;
     RecordPruner pruner;

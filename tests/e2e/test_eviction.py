@@ -60,9 +60,9 @@ def messages(api, ns, reason):
     return [event["message"] for event in api.items(f"/api/v1/namespaces/{ns}/events?fieldSelector=reason={reason}")]
 
 
-def backdate(api, stored):
+def backdate(api, stored, year=2020):
     for entry in stored["metadata"]["managedFields"]:
-        entry |= {"manager": "long-ago", "time": "2020-01-01T00:00:00Z"}
+        entry |= {"manager": "long-ago", "time": f"{year}-01-01T00:00:00Z"}
     api.replace(stored).ok()
 
 
@@ -304,7 +304,7 @@ def test_an_unlabelled_qinglong_workload_stays_bound_two_generations_on(api, clu
     assert keys_of(api.create(workload(ns, "Pod", old, "new")).ok(), QINGLONG_SECRET) == [digest("a")]
 
 
-def test_a_new_leader_counts_the_grace_from_the_pointers_write(api, ns, pinhole):
+def test_a_new_leader_counts_the_grace_from_the_pointers_write_or_from_enforcement(api, cluster, ns, pinhole):
     def restart_with(grace):
         (pinhole.folder / "config.yaml").write_text(json.dumps({"revocationGrace": grace}))
         pinhole.restart()
@@ -315,6 +315,15 @@ def test_a_new_leader_counts_the_grace_from_the_pointers_write(api, ns, pinhole)
     stored = api.replace(pointer(ns, [])).ok()
     assert "eviction is off" in eventually(lambda: messages(api, ns, "WithdrawnKeyMounted"))[0]
     backdate(api, stored)
+
+    just_enforced = cluster.new_namespace(labels={"pinhole.dev/mode": "warn"})
+    api.create(pointer(just_enforced)).ok()
+    ready_pod(api, just_enforced)
+    # The later write has its namespace looked at first.
+    backdate(api, api.replace(pointer(just_enforced, [])).ok(), 2021)
+    cluster.kubectl("label", "namespace", just_enforced, "pinhole.dev/mode=enforce", "--overwrite")
+
     restart_with("24h")
     eventually(lambda: not pods(api, ns))
+    assert pods(api, just_enforced) == ["web"]
     restart_with(f"{GRACE}s")

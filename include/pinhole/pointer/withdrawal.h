@@ -17,6 +17,10 @@ struct Withdrawal {
   Grants grants;          ///< The lines that went, or all of them if the pointer now binds other Pods or none.
   bool rotation = false;  ///< The same write granted other keys of one of those Secrets.
   std::string lock;       ///< Of a QingLong pointer: the lock that it no longer names.
+  /// The write left the pointer in place. A record without this may be of a deletion, which revokes nothing.
+  bool edited = false;
+  /// Of a file pointer that was deleted: its Secret. The lines of `grants` are then the keys that it still gave.
+  std::string files_of;
 
   bool operator==(const Withdrawal&) const = default;
 };

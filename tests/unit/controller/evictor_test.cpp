@@ -90,6 +90,89 @@ TEST_CASE_FIXTURE(Shop, "going from every key to named ones is as careful as a r
   CHECK(evicted == "web-0 web-1");
 }
 
+TEST_CASE_FIXTURE(Shop, "so it is for a Pod that requires its key by name, until the key is plainly revoked") {
+  write_pointer("web", granting("db/*"));
+  write_pointer("common", granting("db/ca", "*"));
+  const auto takes = key_reference("password");
+  create("StatefulSet", workload_object(takes));
+  run_pods({"web-0"}, takes, stateful_set);
+  SUBCASE("the line goes, though another pointer names a key") { write_pointer("web", granting("")); }
+  SUBCASE("the selector moves") { write_pointer("web", granting("db/user", "app=other")); }
+  SUBCASE("a mistyped key") {
+    write_pointer("web", granting("db/pasword"));
+    advance(1h);
+    CHECK(eviction_requests == 0);
+    SUBCASE("and then none") { write_pointer("web", granting("")); }
+    SUBCASE("and then the right one, which goes") {
+      write_pointer("web", granting("db/password db/user"));
+      write_pointer("web", granting("db/user"));
+    }
+  }
+  expect_after(10min, "web-0");
+}
+
+TEST_CASE_FIXTURE(Shop, "deleting a pointer does not call a revocation off") {
+  run_pods({"environment"});
+  run_pods({"files"}, "");
+  SUBCASE("of every key") {
+    write_pointer("web", granting(""));
+    write_pointer("mailer", projecting(""));
+  }
+  SUBCASE("of one key") {
+    write_pointer("web", granting("db/a"));
+    write_pointer("mailer", projecting("a"));
+  }
+  advance(1s);
+  for (const auto* name : {"web", "mailer"}) write_pointer(name, "");
+  advance(5min);
+  restart_leader();
+  advance(4min);
+  CHECK(evicted.empty());
+  advance(1min + 1s);
+  CHECK(evicted == "environment files");
+  CHECK(messages("Evicted").at(0).ends_with("db/b, withdrawn from pointer \"web\""));
+}
+
+TEST_CASE_FIXTURE(Shop, "nor does it turn a rotation, or a key that came back, into a revocation") {
+  write_pointer("web", granting("db/a db/b other/*"));
+  create("StatefulSet", workload_object(whole_secret, on_delete));
+  run_pods({"web-0"}, whole_secret, stateful_set);
+  run_pods({"named"}, key_reference("password", "other"));
+  run_pods({"files"}, "");
+  SUBCASE("rotation") {
+    write_pointer("web", granting("db/a db/c other/pasword"));
+    write_pointer("mailer", projecting("a c"));
+  }
+  SUBCASE("it came back") {
+    write_pointer("web", granting(""));
+    write_pointer("mailer", projecting(""));
+    write_pointer("web", granting("db/a db/b other/*"));
+    write_pointer("mailer", projecting("a b"));
+  }
+  for (const auto* name : {"web", "mailer"}) write_pointer(name, "");
+  advance(24h);
+  CHECK(eviction_requests == 0);
+  for (const auto* name : {"web-0", "named", "files"}) remove_pod(name);
+  advance(1h);
+  CHECK(withdrawals() == 0);
+}
+
+TEST_CASE_FIXTURE(Shop, "a generated Secret's key is revoked, whichever name protects it afterwards") {
+  std::string line = "gen-7c2f9hbk5m/a";
+  std::string next;
+  SUBCASE("its own") {}
+  SUBCASE("the original's, under *") { protect_every_secret(); }
+  SUBCASE("the original's, which another pointer names") { write_pointer("other", granting("gen/z", "app=other")); }
+  SUBCASE("its own, in place of the original's") {
+    line = "gen/a";
+    next = "gen-7c2f9hbk5m/b";
+  }
+  write_pointer("web", granting(line));
+  run_pods({"bare"}, key_reference("a", "gen-7c2f9hbk5m"));
+  write_pointer("web", granting(next));
+  expect_after(10min, "bare");
+}
+
 TEST_CASE_FIXTURE(Shop, "a Pod that a rotation spared is evicted for a later revocation, after its grace") {
   run_pods({"bare"});
   write_pointer("web", granting("db/b db/c"));
@@ -119,17 +202,23 @@ TEST_CASE_FIXTURE(Shop, "an operator's Pods go one at a time, and all are spared
   }
 }
 
-TEST_CASE_FIXTURE(Shop, "a rollout that begins after the grace is not overtaken") {
-  create("StatefulSet", workload_object(""));
-  run_pods({"web-0"}, "", stateful_set);
-  run_pods({"witness"}, "");
-  set_mode(policy::Mode::off);
+TEST_CASE_FIXTURE(Shop, "the grace counts from the start of enforcement") {
+  create("StatefulSet", workload_object());
+  run_pods({"web-0"}, whole_secret, stateful_set);
+  run_pods({"files"}, "");
+  const auto admitted = admit("Pod", pod_object(now(), "just-after"));
+  SUBCASE("audit") { set_mode(policy::Mode::audit); }
+  SUBCASE("warn") { set_mode(policy::Mode::warn); }
+  SUBCASE("off") { set_mode(policy::Mode::off); }
+  write_pointer("web", granting("db/a"));
   write_pointer("mailer", projecting("a"));
+  advance(5s);
+  store("Pod", admitted);
   advance(1h);
   set_mode(policy::Mode::enforce);
-  advance(0s);
-  CHECK(evicted == "witness");
-  expect_after(10min, "witness web-0");
+  advance(4min);
+  restart_leader();
+  expect_after(6min, "files just-after web-0");
 }
 
 TEST_CASE_FIXTURE(Shop, "a rollout past its deadline starts anew with the next template") {

@@ -50,6 +50,7 @@ class FakeCluster : public controller::ClusterAccess {
 
   void set_mode(policy::Mode mode) {
     ns_.mode = mode;
+    ns_.record.mode_set = now_ - 1s;  // A stored time is cut to the second.
     changed();
   }
 
@@ -63,12 +64,15 @@ class FakeCluster : public controller::ClusterAccess {
       next->written = now_;
     }
     if (const auto stored = pointers_->find(name)) {
-      if (auto withdrawal = pointer::withdrawal_by(*stored, next.get(), now_)) ns_.withdrawals.push_back(*withdrawal);
+      if (auto withdrawal = pointer::withdrawal_by(*stored, next.get(), now_))
+        ns_.withdrawals.push_back(pointer::read_withdrawals(pointer::write_withdrawals({&*withdrawal, 1})).at(0));
     }
     pointers_ = std::make_shared<const pointer::PointerSet>(pointers_->with(name, next));
     pointers_changed_ = now_;
     changed();
   }
+
+  void protect_every_secret() { ns_.protected_secrets.emplace_back("*"); }
 
   void open_secrets() {
     ns_.protected_secrets.clear();
@@ -227,8 +231,8 @@ class FakeCluster : public controller::ClusterAccess {
 
 inline constexpr std::string_view whole_secret = "'envFrom':[{'secretRef':{'name':'db'}}]";
 
-inline std::string key_reference(std::string_view key) {
-  return text::cat("'env':[{'name':'X','valueFrom':{'secretKeyRef':{'name':'db','key':'", key, "'}}}]");
+inline std::string key_reference(std::string_view key, std::string_view secret = "db") {
+  return text::cat("'env':[{'name':'X','valueFrom':{'secretKeyRef':{'name':'", secret, "','key':'", key, "'}}}]");
 }
 
 /// A grant pointer's data. Lines are separated by spaces.

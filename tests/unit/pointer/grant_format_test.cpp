@@ -78,6 +78,19 @@ TEST_CASE("a withdrawal holds what a write takes away, and reads back") {
   CHECK(taken_by("") == "s/a s/b t/* ");
 }
 
+TEST_CASE("withdrawals that do not say whether the pointer stayed open whole, as ones that may be of a deletion") {
+  const auto read = read_withdrawals(
+      R"({"pointer":"web","at":"1970-01-01T00:00:01.000000Z","selector":"app=web","grants":["s/a","t/*"],)"
+      R"("serviceAccount":"app","rotation":true})"
+      "\n"
+      R"({"pointer":"package","at":"1970-01-01T00:00:01.000000Z","lock":"former"})"
+      "\n");
+  const Time at(std::chrono::seconds(1));
+  const Grants grants{parse_selector("app=web").value(), "app", {{"s", "a"}, {"t", "*"}}};
+  CHECK(read == std::vector<Withdrawal>{{"web", at, grants, true}, {.pointer = "package", .at = at, .lock = "former"}});
+  CHECK(read_withdrawals(write_withdrawals(read)) == read);
+}
+
 TEST_CASE("a generated name has kustomize's alphabet and length") {
   CHECK(generated_from("db-creds-7c2f9hbk5m") == "db-creds");
   for (const auto* name : {"db-7c2f9hbk5", "db-7c2f9hbk5mm", "db-production", "7c2f9hbk5m", "-7c2f9hbk5m"})
