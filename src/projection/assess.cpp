@@ -52,7 +52,14 @@ Assessment assess(const PodTemplate& pod, const NamespaceState& state, const Ass
   check_untrusted_template(pod, *state.ns, assessment.violations);
   if (!assessment.exempt) {
     assessment.pointers = plan.binding().sound();
-    assessment.planned_keys = distinct_keys(pod, plan.gets());
+    const auto planned = plan.gets();
+    assessment.planned_keys = distinct_keys(pod, planned);
+    for (const auto& pointer : plan.binding().grants) {
+      for (const auto& use : planned) {
+        if (owner == nullptr && use.follows_revision_of(*pointer))
+          assessment.revisable[pointer->name].emplace(use.protected_as);
+      }
+    }
     const auto patch = plan.mutation().patch;
     for (auto& finding : plan.findings_after(patch))
       (finding.severity == Severity::error ? assessment.violations : assessment.warnings).push_back(std::move(finding));

@@ -142,17 +142,24 @@ json::Patch Plan::pod_patch() const { return parts_->narrowing().patch; }
 // Stored templates hold this digest, so another formula would roll them all.
 std::string Plan::grants_digest() const {
   auto lines = parts_->narrowing().edits_by_name;
+  // A pointer is known by the keys that it gives, so that its copy under a new name adds nothing.
+  std::map<std::string, std::set<std::string>> givers;  // By revision.
   for (const auto& pointer : parts_->binding.grants) {
     if (pointer->revision.empty()) continue;
     std::set<std::string_view> secrets;
+    std::string keys;
     for (const auto& use : gets()) {
-      if (use.treatment != Treatment::projected && pointer->grants->covers(use.protected_as, use.key))
-        secrets.insert(use.protected_as);
+      if (!use.follows_revision_of(*pointer)) continue;
+      secrets.insert(use.protected_as);
+      keys += text::cat(use.secret, '/', use.key, ' ');
     }
-    for (const auto secret : secrets) {
-      if (const auto revision = pointer->revision_for(secret); !revision.empty())
-        lines.push_back("revision " + json::Text(revision).str());
-    }
+    for (const auto secret : secrets) givers[pointer->revision_for(secret)].insert(keys);
+  }
+  // Without the count, a pointer could change to a revision that another has, and nothing would roll.
+  for (const auto& [revision, pointers] : givers) {
+    if (revision.empty()) continue;
+    lines.push_back("revision " + json::Text(revision).str());
+    if (pointers.size() > 1) lines.back() += text::cat(" x", pointers.size());
   }
   std::ranges::sort(lines);
   lines.erase(std::ranges::unique(lines).begin(), lines.end());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,7 +25,7 @@ struct HeldKey {
 
 /// A key that a pointer once gave, and that nothing gives now.
 struct WithdrawnKey {
-  pointer::PointerRef pointer;  ///< As it is today.
+  pointer::PointerRef pointer;  ///< As it is today, or as it was when it was deleted.
   std::string secret;
   std::string key;  ///< workload::every_key for whatever a whole Secret has beyond the granted keys.
   /// When its grant was withdrawn. Absent for a file pointer, which keeps no record but the time of its last write.
@@ -50,6 +52,9 @@ struct Assessment {
   bool lacks_keys = false;
   /// For a template that has a revision from a grant pointer, the digest that its current Pods carry.
   std::string revised_digest;
+  /// By grant pointer, the Secrets for which a new revision reaches it. Empty for a Pod whose template is known, since
+  /// only the template's keys decide a roll.
+  std::map<std::string, std::set<std::string>> revisable;
 
   /// It has a withdrawn key, and this is no rotation.
   bool keeps_revoked_key() const { return !withdrawn.empty() && !lacks_keys; }

@@ -28,6 +28,11 @@ struct KeyUse {
   /// Null for a file pointer's volume that is yet to be added.
   const workload::SecretReference* reference = nullptr;
   Treatment treatment = Treatment::open;
+
+  /// For a key that a Pod gets: whether this grant pointer's revision is therefore part of the grants digest.
+  bool follows_revision_of(const pointer::Pointer& pointer) const {
+    return treatment != Treatment::projected && pointer.grants->covers(protected_as, key);
+  }
 };
 
 struct Mutation {

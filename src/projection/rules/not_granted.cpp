@@ -4,6 +4,18 @@
 #include "rules/rules.h"
 
 namespace pinhole::projection {
+namespace {
+
+// Higher for a pointer that is likely to bind fewer Pods. It is 0 if a Pod need have no particular label or account.
+std::size_t narrowness(const pointer::Grants& grants) {
+  std::size_t score = grants.service_account.empty() || grants.service_account == "default" ? 0 : 2;
+  for (const auto& [key, op, values] : grants.selector.requirements) {
+    if (op == pointer::Selector::Requirement::Operator::in) score += values.size() == 1 ? 2 : 1;
+  }
+  return score;
+}
+
+}  // namespace
 
 std::string line_to_add(const PlanParts& plan, const SecretReference& reference, std::string_view key) {
   const auto secret = plan.access[reference].protected_as;
@@ -14,10 +26,13 @@ std::string line_to_add(const PlanParts& plan, const SecretReference& reference,
                          ? text::cat("a line ", line("KEY"), " for each key that it needs, or ", line(every_key), ',')
                          : "the line " + line(key);
   const auto& pointers = plan.binding.grants;
-  if (pointers.empty()) return text::cat("put ", lines, " in a grant pointer that selects this workload");
-  const auto naming = std::ranges::find_if(pointers, [&](const auto& pointer) { return pointer->names(secret); });
-  return text::cat("add ", lines, " to the grants of ",
-                   describe(naming != pointers.end() ? **naming : *pointers.front()));
+  const auto narrowest = std::ranges::max_element(pointers, {}, [&](const auto& pointer) {
+    return std::pair(narrowness(*pointer->grants), pointer->names(secret));
+  });
+  if (pointers.empty() || narrowness(*(*narrowest)->grants) == 0)
+    return text::cat("put ", lines, " in a grant pointer that selects ", pointers.empty() ? "" : "only ",
+                     "this workload");
+  return text::cat("add ", lines, " to the grants of ", describe(**narrowest));
 }
 
 void check_not_granted(const PlanParts& plan, Findings& findings) {

@@ -71,6 +71,41 @@ TEST_CASE("the grants digest changes with the Pods' patch and a revision that co
   CHECK(digest_under("g/*", ",'revision':'1'", app).empty());
 }
 
+TEST_CASE("each pointer's revision counts in the digest, and its name does not") {
+  FakeNamespace fake;
+  const auto revise = [&](const std::string& name, const std::string& lines, const std::string& revision) {
+    fake.publish(grant_pointer(lines, cat("'selector':'app=web','revision':'", revision, "'"), name).view());
+    return std::string(
+        annotations_of(fake.mutated(deployment(whole_environment, web_labels)))["pinhole.dev/grants-digest"].string());
+  };
+  // Stored templates hold this value.
+  CHECK(revise("a", "g/*", "1") == "de89f1ece23a62ac9cbe6e0f9a20306f5f4700b5f1f098182ee6b2a7cdc045c1");
+  revise("a", "g/a", "1");
+  revise("b", "g/b", "");
+  std::set digests{revise("c", "g/c", "2"), revise("b", "g/b", "1")};
+  const auto last = revise("a", "g/a", "2");
+  digests.insert(last);
+  CHECK(digests.size() == 3);
+  CHECK(revise("renamed", "g/a", "2") == last);
+  fake.withdraw("a");
+  CHECK(revise("renamed", "g/a", "2") == last);
+}
+
+TEST_CASE("a denial names the narrowest pointer, and never one for every Pod") {
+  FakeNamespace fake;
+  const auto advice_with = [&](const std::string& name, const std::string& binds, const std::string& lines) {
+    fake.publish(grant_pointer(lines, binds, name).view());
+    const auto* takes =
+        "'containers':[{'name':'app','env':[{'name':'X','valueFrom':{'secretKeyRef':{'name':'g','key':'b'}}}]}]";
+    return fake.admit(deployment(takes, "'labels':{'app':'web','team':'shop'}")).at(0).fix;
+  };
+  const auto* write_one = "put the line g/b in a grant pointer that selects only this workload";
+  CHECK(advice_with("all", "'selector':'*'", "g/a") == write_one);
+  CHECK(advice_with("most", "'selector':'!canary','serviceAccount':'default'", "g/a") == write_one);
+  CHECK(advice_with("team", "'selector':'team=shop'", "g/a").ends_with("\"team\""));
+  CHECK(advice_with("web", "'selector':'team=shop,app=web'", "other/a").ends_with("\"web\""));
+}
+
 TEST_CASE("a Job is selected by the name that Kubernetes gives its Pods") {
   FakeNamespace fake;
   fake.kind = "Job";
