@@ -109,7 +109,10 @@ OFFLINE = {
     ],
     "pointer-missing": [case(workload(NS, pod=template("mailr")), state=[MAILER])],
     "pointer-invalid": [case(grants(NS, ["token"]))],
-    "pointer-succession": [case(qinglong_pointer(NS, [digest("a")], 3), state=[qinglong_pointer(NS, [digest("a")])])],
+    "pointer-succession": [
+        case(qinglong_pointer(NS, [digest("a")], 3), state=[qinglong_pointer(NS, [digest("a")])]),
+        case(grants(NS, ["app-secrets/smtp-password"], "mailer"), state=[MAILER, workload(NS)]),
+    ],
     "missing-key": [case(WEB, state=[SECRET])],
     "nodeclaim-quota": [case(SOCIALWEB.claim("node-2"), state=[SOCIALWEB.quota(1), SOCIALWEB.claim("node-1")])],
     "nodeclaim-lease": [case(SOCIALWEB.claim("node-1"), state=[lease("market-7")], flags=["--as=market-6"])],

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "files/notes.h"
 #include "pinhole/projection/assess.h"
 #include "vocabulary.h"
 
@@ -12,10 +13,42 @@ namespace {
 
 constexpr std::size_t most_workloads_named = 10;
 
-// The findings that a write brings to stored workloads, by rule, and the keys that it gives them.
+// Those of `keys` that are not among `others`. Both are sorted.
+std::vector<const HeldKey*> keys_beyond(const std::vector<HeldKey>& keys, const std::vector<HeldKey>& others) {
+  using Name = std::pair<std::string_view, std::string_view>;
+  const auto has = [&](const Name& name) {
+    return std::ranges::binary_search(others, name, {}, [](const HeldKey& key) { return Name(key.secret, key.key); });
+  };
+  std::vector<const HeldKey*> beyond;
+  for (const auto& key : keys) {
+    if (!has({key.secret, key.key}) && !has({key.secret, every_key})) beyond.push_back(&key);
+  }
+  return beyond;
+}
+
+// The findings that a write brings to stored workloads, by rule, and the keys that it gives them and takes from them.
 class Effects {
  public:
-  void add(const std::string& workload, const Assessment& before, const Assessment& after) {
+  /// `written` is null for a deletion, and `stored` for a create.
+  Effects(const pointer::Pointer* written, const pointer::Pointer* stored, NamespaceState before, NamespaceState after)
+      : written_(written), stored_(stored), before_(std::move(before)), after_(std::move(after)) {}
+
+  /// Whether either version may bind the workload, or the write changes what protects one of its Secrets.
+  bool concern(const PodTemplate& pod) const {
+    if (pod.asks_for_pointer()) return true;
+    if (pod.references.empty()) return false;
+    const pointer::PodIdentity identity(pod);
+    for (const auto* version : {written_, stored_}) {
+      if (version != nullptr && version->grants && version->grants->binds(identity)) return true;
+    }
+    return std::ranges::any_of(pod.references, [&](const SecretReference& reference) {
+      return before_.protected_as(reference.secret) != after_.protected_as(reference.secret);
+    });
+  }
+
+  void add(const std::string& workload, const PodTemplate& pod) {
+    const auto before = assess(pod, before_);
+    const auto after = assess(pod, after_);
     std::set<json::Path> known;
     for (const auto& finding : before.violations) known.insert(finding.field);
     for (const auto& finding : after.violations) {
@@ -23,11 +56,14 @@ class Effects {
     }
     for (const auto& finding : before.warnings) known.insert(finding.field);
     for (const auto& finding : after.warnings) {
-      // That a Pod gets fewer keys is what the writer means.
+      // Fewer keys are reported below, unless they are what the writer means.
       if (!known.contains(finding.field) && (finding.rule == "file-mode" || finding.rule == "exact-mount"))
         add_harm(workload, finding);
     }
-    add_gains(workload, before, after);
+    auto lost = keys_beyond(before.planned_keys, after.planned_keys);
+    std::erase_if(lost, [&](const HeldKey* key) { return is_meant(*key, after); });
+    if (after.violations.empty()) add_keys(losses_, workload, lost);
+    add_keys(gains_, workload, keys_beyond(after.planned_keys, before.planned_keys));
   }
 
   void report(policy::Mode mode, bool places_files, Findings& findings) const {
@@ -44,6 +80,15 @@ class Effects {
                                                   " be denied: in ", text::printable(harm.workloads.front()), ", at ",
                                                   harm.first.field.str(), ", ", harm.first.message),
                           refused ? "choose another mountPath, or first " + harm.first.fix : harm.first.fix});
+    }
+    for (const auto& [keys, workloads] : losses_) {
+      findings.push_back({"not-granted",
+                          Severity::warning,
+                          {"data"},
+                          text::cat("the next Pods of ", text::listed(workloads, most_workloads_named),
+                                    patches(mode) ? " will" : " would", " go without ", keys,
+                                    patches(mode) ? ", and what can roll does so now" : ""),
+                          "if they need that, grant it in a pointer that selects them"});
     }
     for (const auto& [keys, workloads] : gains_) {
       findings.push_back({"pointer-user",
@@ -65,20 +110,50 @@ class Effects {
     if (harm.workloads.empty() || harm.workloads.back() != workload) harm.workloads.push_back(workload);
   }
 
-  void add_gains(const std::string& workload, const Assessment& before, const Assessment& after) {
-    std::set<std::pair<std::string_view, std::string_view>> had;
-    for (const auto& key : before.planned_keys) had.emplace(key.secret, key.key);
-    std::vector<std::string> gained;
-    for (const auto& key : after.planned_keys) {
-      if (!had.contains({key.secret, key.key}) && !had.contains({key.secret, every_key}))
-        gained.push_back(text::cat(key.secret, '/', key.key));
-    }
-    if (!gained.empty()) gains_[text::listed(gained)].push_back(workload);
+  using WorkloadsByKeys = std::map<std::string, std::vector<std::string>>;
+
+  static void add_keys(WorkloadsByKeys& to, const std::string& workload, const std::vector<const HeldKey*>& keys) {
+    std::vector<std::string> names;
+    names.reserve(keys.size());
+    for (const auto* key : keys) names.push_back(text::cat(key->secret, '/', key->key));
+    if (!names.empty()) to[text::listed(names)].push_back(workload);
   }
 
+  // The writer took the key out of the pointer, or narrows a whole Secret for a workload that the pointer binds.
+  bool is_meant(const HeldKey& lost, const Assessment& after) const {
+    if (written_ == nullptr) return false;
+    const auto is_written = [&](const pointer::PointerRef& pointer) { return pointer->name == written_->name; };
+    return lost.protected_as == after_.protected_as(lost.secret) ||
+           (lost.key == every_key && std::ranges::any_of(after.pointers, is_written));
+  }
+
+  const pointer::Pointer* written_;
+  const pointer::Pointer* stored_;
+  NamespaceState before_;
+  NamespaceState after_;
   std::map<std::pair<std::string_view, Severity>, Harm> harms_;
-  std::map<std::string, std::vector<std::string>> gains_;  // The workloads, by the keys that they gain.
+  WorkloadsByKeys gains_;
+  WorkloadsByKeys losses_;
 };
+
+// Under a grant pointer, the items that a file pointer wrote would pass for the author's, who requires each of them.
+bool keeps_file_pointers_items(const PodTemplate& pod, const pointer::Pointer* pointer,
+                               const pointer::Pointer* stored) {
+  if (pointer == nullptr || !pointer->grants || pod.labels[pointer_label].string() != pointer->name || pod.exempt())
+    return false;
+  return stored != nullptr ? !stored->grants && !stored->defect : !Notes(pod).digest.empty();
+}
+
+Finding change_of_kind(const pointer::Pointer& pointer, const std::vector<std::string>& workloads, policy::Mode mode) {
+  return {"pointer-succession",
+          mode == policy::Mode::enforce ? Severity::error : Severity::warning,
+          {"data", "grants"},
+          text::cat("as a file pointer it wrote its items into ", text::listed(workloads, most_workloads_named),
+                    ", and grants could not take those back"),
+          text::cat("give the grant pointer another name, `kubectl replace` each workload without those items and "
+                    "the label ",
+                    pointer_label, ": ", pointer.name, ", and then delete the file pointer")};
+}
 
 bool places_files_anew(const pointer::Pointer* pointer, const pointer::Pointer* stored) {
   if (pointer == nullptr || pointer->projection.items.empty()) return false;
@@ -106,35 +181,41 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
 
   const auto& name = (pointer != nullptr ? pointer : stored)->name;
   const auto with = [&](const pointer::Pointer* version, policy::NamespaceRef settings) {
+    // Indexing the pointers anew is dear, and one of the two versions is usually the known one.
+    const auto present = (*known)->find(name);
+    if (present && version != nullptr ? present->grants && present->says_the_same(*version)
+                                      : !present && version == nullptr)
+      return NamespaceState{std::move(settings), *known};
     auto shared = version != nullptr ? std::make_shared<const pointer::Pointer>(*version) : nullptr;
     return NamespaceState{std::move(settings),
                           std::make_shared<const pointer::PointerSet>((*known)->with(name, std::move(shared)))};
   };
   auto recorded = **ns;
   if (stored != nullptr) std::ranges::copy(stored->secrets, std::back_inserter(recorded.protected_secrets));
-  const auto before = with(stored, *ns);
-  const auto after = with(pointer, std::make_shared<const policy::Namespace>(std::move(recorded)));
+  Effects effects(pointer, stored, with(stored, *ns),
+                  with(pointer, std::make_shared<const policy::Namespace>(std::move(recorded))));
 
-  Effects effects;
+  std::vector<std::string> with_items;
   std::string unread;
   const auto listed = state.each_workload(kinds, request.scope, [&](const Kind& kind, json::View object) {
-    const auto label = text::cat(kind.name, '/', object["metadata"]["name"].string());
+    const auto label = [&] { return text::cat(kind.name, '/', object["metadata"]["name"].string()); };
     try {
       const PodTemplate pod(kind, object);
-      const auto names_its_secret = [&](const SecretReference& reference) {
-        const auto secret = after.protected_as(reference.secret);
-        return (pointer != nullptr && pointer->names(secret)) || (stored != nullptr && stored->names(secret));
-      };
-      if (!pod.asks_for_pointer() && std::ranges::none_of(pod.references, names_its_secret)) return;
-      effects.add(label, assess(pod, before), assess(pod, after));
+      if (keeps_file_pointers_items(pod, pointer, stored)) {
+        with_items.push_back(label());
+      } else if (effects.concern(pod)) {
+        effects.add(label(), pod);
+      }
     } catch (const json::TypeError& error) {
-      unread = text::cat(label, " is malformed: ", error.what());
+      unread = text::cat(label(), " is malformed: ", error.what());
     }
   });
 
   const bool places_files = places_files_anew(pointer, stored);
-  const auto mode = places_files ? state.namespace_of(request.scope, policy::Freshness::recent) : ns;
+  const auto mode =
+      places_files || !with_items.empty() ? state.namespace_of(request.scope, policy::Freshness::recent) : ns;
   if (!mode) return failure(mode);
+  if (!with_items.empty()) findings.push_back(change_of_kind(*pointer, with_items, (*mode)->mode));
   effects.report((*mode)->mode, places_files, findings);
   if (!listed) unread = listed.error().message;
   if (!unread.empty()) {

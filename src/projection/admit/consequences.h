@@ -6,7 +6,8 @@
 namespace pinhole::projection {
 
 /// Tells a pointer's writer what the write does to stored workloads. Either version may be null.
-/// Only a mountPath that would stop a workload's Pods is denied: nothing may hold up a revocation.
+/// Nothing may hold up a revocation, so only two things are denied: a mountPath that would stop a workload's Pods, and
+/// grants in the place of a file pointer that still binds a workload.
 Result<void> check_consequences(const workload::Kinds& kinds, const pointer::Pointer* pointer,
                                 const pointer::Pointer* stored, const policy::Request& request, policy::State& state,
                                 policy::Findings& findings);

@@ -1,4 +1,5 @@
 // pointer-succession: a sound QingLong pointer is replaced only by one whose previous lock is its lock.
+// admit/consequences.cpp has the part that needs the workloads: a file pointer that becomes a grant pointer.
 #include "pinhole/pointer/read.h"
 #include "rules/rules.h"
 
