@@ -192,6 +192,26 @@ webhooks:
         expression: |-
           object.metadata.?annotations != oldObject.metadata.?annotations ||
           !object.metadata.?labels[?'pinhole.dev/mode'].hasValue()
+  - name: new.namespaces.pinhole.dev
+    clientConfig:
+      service:
+        name: pinhole
+        namespace: "pinhole-system"
+        path: /mutate
+    admissionReviewVersions: [v1]
+    timeoutSeconds: 10
+    failurePolicy: Ignore
+    sideEffects: None
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system","pinhole-system"]}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, UPDATE], scope: Cluster}
+    matchConditions:
+      - name: begins-to-list-secrets
+        expression: |-
+          object.metadata.?annotations[?'pinhole.dev/protected-secrets'].hasValue() &&
+          (request.operation == 'CREATE' || !object.metadata.?labels[?'pinhole.dev/mode'].hasValue())
   - name: pointers.pinhole.dev
     clientConfig:
       service:

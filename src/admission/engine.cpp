@@ -44,8 +44,10 @@ Decision decide_on_config_map(const policy::Config& config, const policy::Reques
 }  // namespace
 
 Decision Engine::mutate(const policy::Request& request) const try {
-  if (request.group.empty() && request.kind == "Namespace")
-    return {.patch = projection::mutate_namespace(request).patch};
+  if (request.group.empty() && request.kind == "Namespace") {
+    auto [patch, findings] = projection::mutate_namespace(config_, request);
+    return {.findings = std::move(findings), .patch = std::move(patch)};
+  }
   const auto* kind = guarded_kind(config_, request);
   if (kind == nullptr) return {};
   auto mutation = projection::mutate_workload(*kind, request, state_);

@@ -126,7 +126,8 @@ AdmissionChain::Attempt AdmissionChain::mutate_and_validate(const Write& write, 
 
   auto mutation = engine.mutate(request);
   if (auto error = lack_of_verdict(write, mutation)) return tl::unexpected(std::move(*error));
-  result.patch = mutation.patch;
+  // What pinhole notes on a Namespace belongs in nobody's file.
+  if (!write.is_core("Namespace")) result.patch = mutation.patch;
   // The patch that is reported fits the file. The verdict is for what the merge would store.
   if (write.merged) {
     request.object = write.merged->view();

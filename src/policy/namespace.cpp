@@ -28,6 +28,18 @@ bool Namespace::has_recorded(std::span<const std::string> secrets) const {
                              [&](const auto& secret) { return std::ranges::binary_search(*recorded_secrets, secret); });
 }
 
+std::vector<std::string_view> secrets_in(json::View annotation) {
+  constexpr std::string_view separators = ", \t\r\n";
+  const auto list = annotation.string();
+  std::vector<std::string_view> names;
+  for (auto start = list.find_first_not_of(separators); start != std::string_view::npos;) {
+    const auto end = list.find_first_of(separators, start);
+    names.push_back(list.substr(start, end - start));
+    start = list.find_first_not_of(separators, end);
+  }
+  return names;
+}
+
 Namespace read_namespace(json::View object) {
   const auto label = object["metadata"]["labels"][mode_label];
   const auto annotations = object["metadata"]["annotations"];
@@ -39,7 +51,7 @@ Namespace read_namespace(json::View object) {
     if (label.string() == name_of(mode)) result.mode = mode;
   }
   for (const auto key : {protected_secrets_annotation, recorded_secrets_annotation}) {
-    auto names = text::split(annotations[key].string(), ',');
+    auto names = secrets_in(annotations[key]);
     std::ranges::sort(names);
     result.protected_secrets.insert(result.protected_secrets.end(), names.begin(), names.end());
     if (key == recorded_secrets_annotation && annotations[key])

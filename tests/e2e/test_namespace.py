@@ -49,6 +49,27 @@ def test_a_recorded_secret_survives_the_tool_that_owns_the_namespace(api, cluste
     assert is_closed(api, ns, "own")
 
 
+@pytest.mark.parametrize("listing", ["*", f"other {SECRET}", f"other\r\n{SECRET}\n", f"other, {SECRET},"])
+def test_the_write_that_lists_a_secret_enrols_the_namespace(api, ns, listing):
+    created = api.create(namespace(f"{ns}-new", listing)).ok()
+    annotated = api.patch(namespace(ns), namespace(ns, listing)).ok()
+    for stored in (created, annotated):
+        assert stored["metadata"]["labels"]["pinhole.dev/mode"] == "enforce"
+        eventually(lambda name=stored["metadata"]["name"]: is_closed(api, name))
+
+
+@pytest.mark.parametrize("entry", ["app-*", "db;smtp", "db/*", "DB"])
+def test_an_entry_that_would_protect_nothing_is_refused(api, ns, entry):
+    labelled = namespace(f"{ns}-new", entry)
+    labelled["metadata"]["labels"] = {"pinhole.dev/mode": "audit"}
+    replies = [api.create(labelled), api.patch(namespace(ns), namespace(ns, entry))]
+    api.patch(namespace(ns), namespace(ns, "db")).ok()
+    replies.append(api.patch(namespace(ns), namespace(ns, f"db,{entry}")))
+    for reply in replies:
+        assert reply.status == 403
+        assert f'"{entry}" is no Secret\'s name' in reply.message
+
+
 def test_a_list_that_release_132a789_wrote_is_taken_over(api, ns):
     as_released = {"metadata": {"labels": {"pinhole.dev/mode": "enforce"}, "annotations": {LIST: f"gone,{SECRET}"}}}
     api.patch(namespace(ns), as_released, "?fieldManager=pinhole").ok()

@@ -61,6 +61,9 @@ struct Namespace {
 
 using NamespaceRef = std::shared_ptr<const Namespace>;
 
+/// The entries of a list of Secrets, which commas, spaces or line breaks separate. They point into it.
+std::vector<std::string_view> secrets_in(json::View annotation);
+
 /// Throws json::TypeError.
 Namespace read_namespace(json::View object);
 

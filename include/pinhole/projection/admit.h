@@ -27,8 +27,9 @@ Result<void> bound_termination(const policy::Config& config, const workload::Kin
 bool writes_revision(const policy::Request& request);
 Result<policy::Findings> validate_revision(const policy::Request& request, policy::State& state);
 
-/// Keeps what pinhole recorded on a Namespace through the writes of a tool that owns it.
-Mutation mutate_namespace(const policy::Request& request);
+/// Keeps what pinhole recorded on a Namespace through the writes of a tool that owns it, and enrols one that lists
+/// Secrets. A mistyped list gives an error.
+Mutation mutate_namespace(const policy::Config& config, const policy::Request& request);
 
 /// For any ConfigMap. Enrols the namespace of a pointer that it admits, and sets `change` if keys would come or go.
 Result<policy::Findings> validate_pointer(const policy::Config& config, const policy::Request& request,

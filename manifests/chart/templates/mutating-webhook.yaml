@@ -68,6 +68,17 @@ webhooks:
         expression: |-
           object.metadata.?annotations != oldObject.metadata.?annotations ||
           !object.metadata.?labels[?'pinhole.dev/mode'].hasValue()
+  {{- /* A Namespace that lists Secrets is guarded from this write on, and not only once the leader has labelled it. */}}
+  - name: new.namespaces.pinhole.dev
+    {{- include "pinhole.call" (list . "/mutate" "Ignore" "None") | nindent 4 }}
+    {{- include "pinhole.namespaces" (list .) | nindent 4 }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, UPDATE], scope: Cluster}
+    matchConditions:
+      - name: begins-to-list-secrets
+        expression: |-
+          object.metadata.?annotations[?'pinhole.dev/protected-secrets'].hasValue() &&
+          (request.operation == 'CREATE' || !object.metadata.?labels[?'pinhole.dev/mode'].hasValue())
   {{- /*
   These patch nothing. They run the validator early for a namespace's first pointer, so that it enrols the namespace.
   The validating entry may not do that: it fails closed, so the API server can show its secret path to a user.
