@@ -16,6 +16,7 @@ from harness.objects import (
     env_keys_of,
     grants,
     greedy_template,
+    key_ref,
     keys_of,
     pointer,
     qinglong_pointer,
@@ -229,6 +230,38 @@ def test_a_rotation_is_one_rollout_of_those_that_use_the_secret_and_so_is_anothe
         api.patch(each, {"spec": {"template": {"metadata": restart}}}).ok()
     assert cluster.status("-n", ns).returncode == 0
     assert rollouts() == [3, 2, 2]
+
+
+def test_rotate_waits_for_no_workload_that_it_does_not_roll(api, cluster, ns):
+    api.create(grants(ns, [f"{SECRET}/a"])).ok()
+    api.create(grants(ns, [f"{SECRET}/ca", "registry/.dockerconfigjson"], "common", selector="*")).ok()
+    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "puller", "namespace": ns}}
+    api.create({**account, "imagePullSecrets": [{"name": "registry"}]}).ok()
+    takes = template("", containers=[container(env=[key_ref("A", "a")])], serviceAccountName="puller")
+    api.create(workload(ns, pod=takes)).ok()
+    eventually(lambda: api.items(f"/api/v1/namespaces/{ns}/pods"))
+    for target in ("common", "--secret=registry"):
+        done = rotate(cluster, ns, target, "--wait", "--timeout=1s")
+        assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "0 of 0 workloads have the new values.")
+    assert "Deployment/web uses the Secret, but no revision reaches it" in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_status_says_what_replaces_a_pod_that_differs_after_its_rollout(api, cluster, ns, kind):
+    def set_mode(mode):
+        cluster.kubectl("label", "namespace", ns, f"pinhole.dev/mode={mode}", "--overwrite")
+
+    api.create(grants(ns, [f"{SECRET}/a"])).ok()
+    made = api.create(workload(ns, kind, greedy_template(), replicas=0)).ok()
+    set_mode("audit")
+    probe = workload(ns, "Pod", greedy_template())
+    eventually(lambda: env_keys_of(api.create(probe, "?dryRun=All").ok()) == ["*"])
+    api.patch(made, {"spec": {"replicas": 1}}, "/scale").ok()
+    eventually(lambda: api.get(made)["status"].get("updatedReplicas"))
+    set_mode("enforce")
+    done = cluster.status("-n", ns, "--wait", "--timeout=1s")
+    advice = "lagging: its rollout is complete, so the Pods that differ need a `kubectl rollout restart`"
+    assert done.returncode == 1 and advice in done.stdout
 
 
 def test_rotate_names_what_it_cannot_do(api, cluster, ns):

@@ -121,6 +121,34 @@ def test_a_key_is_not_gone_just_after_its_namespace_is_enforced(api, cluster):
     assert creates_may_land()
 
 
+@pytest.mark.parametrize("mode", ["warn", "audit", "off"])
+def test_no_key_is_known_to_be_gone_where_nothing_is_enforced(api, cluster, mode):
+    ns = cluster.new_namespace(labels={"pinhole.dev/mode": mode})
+    namespace = api.get(f"/api/v1/namespaces/{ns}")
+    api.patch(namespace, {"metadata": {"annotations": {"pinhole.dev/protected-secrets": SECRET}}}).ok()
+    long_ago = {**namespace["metadata"]["managedFields"][0], "manager": "long-ago", "time": "2020-01-01T00:00:00Z"}
+    api.patch(namespace, {"metadata": {"managedFields": [long_ago]}}).ok()
+    done = cluster.status("-n", ns, "--gone", B)
+    assert done.returncode == 1 and f"but its mode is {mode}" in done.stdout
+
+
+def test_a_generated_secret_counts_as_its_original_though_a_pointer_names_it(api, cluster, ns):
+    generated = f"{SECRET}-7c2f9hbk5m"
+    api.create(grants(ns, [f"{generated}/a"])).ok()
+    api.create(grants(ns, [B], "other")).ok()
+    api.create(workload(ns, "Pod", template("", containers=[container(env=[key_ref("A", "a", generated)])]))).ok()
+    assert [each["kind"] for each in report_of(cluster, ns, "--gone", A)["holders"]] == ["ConfigMap", "Pod"]
+
+
+def test_a_key_stays_withdrawn_when_its_pointer_is_deleted(api, cluster, ns):
+    api.create(grants(ns, [A, B])).ok()
+    api.create(workload(ns, "Pod", greedy_template())).ok()
+    api.replace(grants(ns, [A])).ok()
+    api.delete(api.replace(grants(ns, [])).ok()).ok()
+    (lagging,) = report_of(cluster, ns)["lagging"]
+    assert (lagging["pointers"], lagging["pods"][0]["withdrawnSecretKeys"]) == (["web"], [A, B])
+
+
 def test_a_missing_secret_is_reported_only_while_it_holds_the_pod_up(api, cluster, ns):
     api.create(pointer(ns)).ok()
     pod = api.create(workload(ns, "Pod")).ok()

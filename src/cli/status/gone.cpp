@@ -44,6 +44,7 @@ class KeySearch {
     if (!polled_ && !state->ns->record.exists) return fail("namespace ", text::quoted(connection_.ns), " not found");
     holders_.clear();
     protected_ = !state->protected_as(wanted_.secret).empty();
+    mode_ = out_of_reach_ ? policy::Mode::off : state->ns->mode;
     find_pointers(*state);
     cluster::ListedObjects source(*connection_.client);
     if (const auto noted = note_deleted_pointers(source, *state); !noted) return failure(noted);
@@ -67,9 +68,9 @@ class KeySearch {
     return progress;
   }
 
-  // Any create may bring the key of a Secret that is not protected. A mistyped name looks the same, and waiting mends
-  // neither.
-  bool is_gone(const WaitProgress& progress) const { return progress.done && protected_; }
+  // Any create may bring the key of a Secret that is not protected, or in a namespace that is not enforced. A mistyped
+  // name looks the same, and waiting mends none of these.
+  bool is_gone(const WaitProgress& progress) const { return progress.done && protected_ && enforced(); }
 
   std::string as_table(const WaitProgress& progress) const {
     std::vector<Row> rows = {{"NAMESPACE", "OBJECT", "REASON"}};
@@ -81,14 +82,21 @@ class KeySearch {
     json::Array holders;
     for (const auto& [kind, name, reason] : holders_)
       holders.add(json::Object{{"kind", kind}, {"name", name}, {"reason", reason}});
-    return json::Object{{"namespace", connection_.ns},        {"secret", wanted_.secret}, {"key", wanted_.key},
-                        {"gone", is_gone(progress)},          {"protected", protected_},  {"holders", holders},
-                        {"createsMayLand", creates_may_land_}}
+    return json::Object{{"namespace", connection_.ns},         {"secret", wanted_.secret}, {"key", wanted_.key},
+                        {"gone", is_gone(progress)},           {"protected", protected_},  {"holders", holders},
+                        {"createsMayLand", creates_may_land_}, {"enforced", enforced()}}
                .str() +
            '\n';
   }
 
  private:
+  bool enforced() const { return mode_ == policy::Mode::enforce; }
+
+  // A Secret that kustomize generated from it counts, even where a pointer names that one outright.
+  bool is_wanted_secret(std::string_view secret) const {
+    return secret == wanted_.secret || pointer::generated_from(secret) == wanted_.secret;
+  }
+
   bool is_wanted_key(std::string_view key) const {
     const auto is_for_pulls = [](std::string_view each) {
       return each == workload::pull_key || each == workload::legacy_pull_key;
@@ -97,15 +105,13 @@ class KeySearch {
            (is_for_pulls(key) && is_for_pulls(wanted_.key));
   }
 
-  bool is_wanted(const projection::KeyUse& use) const {
-    return (use.secret == wanted_.secret || use.protected_as == wanted_.secret) && is_wanted_key(use.key);
-  }
+  bool is_wanted(const projection::KeyUse& use) const { return is_wanted_secret(use.secret) && is_wanted_key(use.key); }
 
   void find_pointers(const projection::NamespaceState& state) {
     const auto secret = state.protected_as(wanted_.secret);
     for (const auto& pointer : state.pointers->all()) {
       const auto gives_it = [&](const pointer::Grant& line) {
-        return line.secret == secret && is_wanted_key(line.key);
+        return (line.secret == secret || is_wanted_secret(line.secret)) && is_wanted_key(line.key);
       };
       if (!pointer->defect && std::ranges::any_of(pointer->keys(), gives_it))
         holders_.push_back({"ConfigMap", pointer->name, "is a pointer that still grants it"});
@@ -120,10 +126,9 @@ class KeySearch {
     };
     if (!may_make_pods(connection_.kinds, kind, object) || std::ranges::any_of(holders_, is_its_owner)) return;
     const workload::PodTemplate pod(kind, object);
-    const auto mode = out_of_reach_ ? policy::Mode::off : state.ns->mode;
     const auto passes = [&](const projection::KeyUse& use) {
-      return is_wanted(use) && (pod.exempt() || !patches(mode) || use.treatment == projection::Treatment::open ||
-                                (mode == policy::Mode::warn && use.treatment == projection::Treatment::denied));
+      return is_wanted(use) && (pod.exempt() || !patches(mode_) || use.treatment == projection::Treatment::open ||
+                                (mode_ == policy::Mode::warn && use.treatment == projection::Treatment::denied));
     };
     if (std::ranges::any_of(projection::Plan(pod, state).has(), passes)) {
       holders_.push_back({kind.name, std::string(object["metadata"]["name"].string()),
@@ -177,9 +182,12 @@ class KeySearch {
     if (!holders_.empty()) return key + " is not gone: no Pod has it, but a new one could.";
     if (creates_may_land_)
       return key + " is not gone yet: no Pod has it, but one that was admitted just before could still be stored.";
-    if (protected_) return key + " is gone: no Pod has it.";
-    return text::cat(key, " is not known to be gone: no Pod in the namespace ", connection_.ns,
-                     " has it, but nothing there protects that Secret. Check its name, and --namespace.");
+    if (protected_ && enforced()) return key + " is gone: no Pod has it.";
+    const auto doubt =
+        !protected_     ? "nothing there protects that Secret. Check its name, and --namespace."
+        : out_of_reach_ ? "pinhole sees no workload there, so a new Pod could take it."
+                        : text::cat("its mode is ", name_of(mode_), ", so a new Pod could take it. Enforce it first.");
+    return text::cat(key, " is not known to be gone: no Pod in the namespace ", connection_.ns, " has it, but ", doubt);
   }
 
   const ClusterConnection& connection_;
@@ -187,6 +195,7 @@ class KeySearch {
   bool out_of_reach_;
   std::vector<Holder> holders_;
   bool protected_ = false;
+  policy::Mode mode_ = policy::Mode::off;
   bool polled_ = false;
   bool had_source_ = false;
   Time last_source_;

@@ -27,6 +27,33 @@ void note_uses(const projection::Assessment& assessment, const std::string& work
   }
 }
 
+// Whether its controller has seen its spec, and counts every Pod as made from the present template.
+bool has_rolled_out(const workload::Kind& kind, json::View object) {
+  const auto status = object["status"];
+  if (kind.role != workload::Kind::Role::rolls || !status.is_object()) return false;
+  // Argo Rollouts writes the generation as a string.
+  const auto observed = status["observedGeneration"];
+  const auto generation = json::Text(object["metadata"]["generation"]).str();
+  if ((observed.is_string() ? std::string(observed.string()) : json::Text(observed).str()) != generation) return false;
+  const bool by_node = kind.name == "DaemonSet";
+  const auto updated = status[by_node ? "updatedNumberScheduled" : "updatedReplicas"];
+  return updated && updated == status[by_node ? "currentNumberScheduled" : "replicas"];
+}
+
+// Lists for a survey, and notes the workloads whose rollouts are complete.
+struct NotingRollouts : cluster::ListedObjects {
+  using ListedObjects::ListedObjects;
+
+  Result<void> each_object(const workload::Kind& kind, std::string_view ns, const Visit& visit) override {
+    return ListedObjects::each_object(kind, ns, [&](json::View object, Time arrived) {
+      if (has_rolled_out(kind, object)) complete.emplace(object["metadata"]["uid"].string());
+      visit(object, arrived);
+    });
+  }
+
+  std::set<std::string> complete;  // By uid.
+};
+
 }  // namespace
 
 Result<std::vector<NamespaceOverview>> find_namespaces(const ClusterConnection& connection,
@@ -64,15 +91,18 @@ Result<std::vector<NamespaceOverview>> find_namespaces(const ClusterConnection& 
 }
 
 Result<void> read_workloads(const ClusterConnection& connection, NamespaceOverview& ns) {
-  auto workloads =
-      cluster::survey(*connection.client, connection.kinds, {.ns = ns.name}, ns.state.pointers, ns.state.ns);
+  NotingRollouts source(*connection.client);
+  auto workloads = cluster::survey(source, connection.kinds, ns.name, ns.state);
   if (!workloads) return failure(workloads);
   ns.unprotected.clear();
   ns.unused.clear();
   for (const auto& pointer : ns.state.pointers->all()) {
     if (!pointer->defect) ns.unused[pointer] = pointer->keys();
   }
-  for (const auto& workload : *workloads) {
+  for (auto& workload : *workloads) {
+    // A Pod is narrowed by the mode and the grants of its moment, so it can differ though its template is the same.
+    if (workload.held.empty() && !workload.awaits_roll() && source.complete.contains(workload.subject.uid))
+      workload.held = "its rollout is complete, so the Pods that differ need a `kubectl rollout restart`";
     const auto label = workload.subject.label();
     note_uses(workload.assessment, label, ns);
     for (const auto& pod : workload.pods) note_uses(pod.assessment, label, ns);
@@ -81,6 +111,13 @@ Result<void> read_workloads(const ClusterConnection& connection, NamespaceOvervi
   std::erase_if(*workloads, [](const cluster::SurveyedWorkload& workload) { return !workload.governed(); });
   ns.workloads = std::move(*workloads);
   return {};
+}
+
+std::vector<pointer::PointerRef> distinct_pointers(const cluster::SurveyedWorkload& workload) {
+  auto pointers = workload.pointers();
+  std::set<std::string> names;
+  std::erase_if(pointers, [&](const pointer::PointerRef& pointer) { return !names.insert(pointer->name).second; });
+  return pointers;
 }
 
 Result<void> read_again(const ClusterConnection& connection, NamespaceOverview& ns) {

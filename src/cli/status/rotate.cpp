@@ -24,9 +24,9 @@ struct RotationTargets {
   bool concern(const projection::Assessment& assessment) const {
     return std::ranges::any_of(assessment.pointers, [&](const pointer::PointerRef& pointer) {
       if (!pointers.contains(pointer->name)) return false;
-      return !pointer->grants || std::ranges::any_of(assessment.keys, [&](const projection::HeldKey& key) {
-        return (secret.empty() || key.protected_as == secret) && !pointer->grants->of(key.protected_as).empty();
-      });
+      const auto reached = assessment.revisable.find(pointer->name);
+      return !pointer->grants ||
+             (reached != assessment.revisable.end() && (secret.empty() || reached->second.contains(secret)));
     });
   }
 };
@@ -119,7 +119,7 @@ std::set<std::string> pods_to_replace(const NamespaceOverview& ns, const Rotatio
   for (const auto& workload : ns.workloads) {
     bool unreached = false;
     for (const auto& pod : workload.pods) {
-      if (targets.concern(pod.assessment)) {
+      if (targets.concern(workload.assessment) || targets.concern(pod.assessment)) {
         uids.insert(pod.uid);
       } else if (!targets.secret.empty()) {
         unreached = unreached ||
@@ -128,7 +128,7 @@ std::set<std::string> pods_to_replace(const NamespaceOverview& ns, const Rotatio
     }
     if (unreached)
       std::fputs(text::cat("pinhole: ", workload.subject.label(),
-                           " uses the Secret without such a pointer, so restart it yourself\n")
+                           " uses the Secret, but no revision reaches it, so restart it yourself\n")
                      .c_str(),
                  stderr);
   }
