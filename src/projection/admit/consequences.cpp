@@ -36,7 +36,6 @@ class Effects {
   /// Whether either version may bind the workload, or the write changes what protects one of its Secrets.
   bool concern(const PodTemplate& pod) const {
     if (pod.asks_for_pointer()) return true;
-    if (pod.references.empty()) return false;
     const pointer::PodIdentity identity(pod);
     for (const auto* version : {written_, stored_}) {
       if (version != nullptr && version->grants && version->grants->binds(identity)) return true;
@@ -190,24 +189,30 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
     return NamespaceState{std::move(settings),
                           std::make_shared<const pointer::PointerSet>((*known)->with(name, std::move(shared)))};
   };
-  auto recorded = **ns;
-  if (stored != nullptr) std::ranges::copy(stored->secrets, std::back_inserter(recorded.protected_secrets));
-  Effects effects(pointer, stored, with(stored, *ns),
-                  with(pointer, std::make_shared<const policy::Namespace>(std::move(recorded))));
+  // Often no stored workload uses a Secret, and then neither state is needed.
+  std::optional<Effects> effects;
+  const auto add_effects = [&](const std::string& label, const PodTemplate& pod) {
+    if (!effects) {
+      auto recorded = std::make_shared<policy::Namespace>(**ns);
+      if (stored != nullptr) std::ranges::copy(stored->secrets, std::back_inserter(recorded->protected_secrets));
+      effects.emplace(pointer, stored, with(stored, *ns), with(pointer, std::move(recorded)));
+    }
+    if (effects->concern(pod)) effects->add(label, pod);
+  };
 
   std::vector<std::string> with_items;
   std::string unread;
   const auto listed = state.each_workload(kinds, request.scope, [&](const Kind& kind, json::View object) {
-    const auto label = [&] { return text::cat(kind.name, '/', object["metadata"]["name"].string()); };
+    const auto label = text::cat(kind.name, '/', object["metadata"]["name"].string());
     try {
       const PodTemplate pod(kind, object);
       if (keeps_file_pointers_items(pod, pointer, stored)) {
-        with_items.push_back(label());
-      } else if (effects.concern(pod)) {
-        effects.add(label(), pod);
+        with_items.push_back(label);
+      } else if (pod.asks_for_pointer() || !pod.references.empty()) {
+        add_effects(label, pod);
       }
     } catch (const json::TypeError& error) {
-      unread = text::cat(label(), " is malformed: ", error.what());
+      unread = text::cat(label, " is malformed: ", error.what());
     }
   });
 
@@ -216,7 +221,7 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
       places_files || !with_items.empty() ? state.namespace_of(request.scope, policy::Freshness::recent) : ns;
   if (!mode) return failure(mode);
   if (!with_items.empty()) findings.push_back(change_of_kind(*pointer, with_items, (*mode)->mode));
-  effects.report((*mode)->mode, places_files, findings);
+  if (effects) effects->report((*mode)->mode, places_files, findings);
   if (!listed) unread = listed.error().message;
   if (!unread.empty()) {
     findings.push_back({"unavailable",
