@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from frame import grant_inputs, inputs
 from frame.results import Bench, Row, Target, within
-from frame.servers import POLICY, opa, webhook_of
+from frame.servers import POLICY, READING_HANDLER, Webhook, opa, reading_handler, webhook_of
 from frame.stage import create_all, stage
 from harness import objects
 from harness.api import Api, collection_of
@@ -31,6 +31,8 @@ class Create:
     must: Target
     goal: Target
     beside: str = "OPA"
+    has_floor: bool = False
+    """It takes one call and no patch, so an empty handler can stand in for pinhole."""
 
 
 def leave_to_peers(api: Api, namespaces: list[str]) -> None:
@@ -43,6 +45,16 @@ def leave_to_peers(api: Api, namespaces: list[str]) -> None:
             if hook["namespaceSelector"].get("matchExpressions")
         ]
         api.request("PATCH", path, patch, "application/json-patch+json").ok()
+
+
+def register_like_pinhole(api: Api, handler: Webhook, ns: str) -> None:
+    """With the conditions that pinhole has for a new Pod."""
+    likes = ((MUTATING, "pods.projection.pinhole.dev"), (VALIDATING, "workloads.pinhole.dev"))
+    registrations = dataclasses.replace(handler, name=ns).registrations(ns)
+    for registration, (path, name) in zip(registrations, likes, strict=True):
+        original = next(hook for hook in api.get(path)["webhooks"] if hook["name"] == name)
+        registration["webhooks"][0]["matchConditions"] = original["matchConditions"]
+    create_all(api, registrations)
 
 
 def install_admission_policy(pinhole: Pinhole, pointer: Json) -> None:
@@ -62,6 +74,8 @@ def await_denial(api: Api, ns: str) -> None:
 def added_ms(api: Api, create: Create, serial: int, count: int) -> dict[str, float]:
     """By guard, and under "none" the whole time with no guard."""
     guards = {"none": "none", "pinhole": create.pointers, "OPA": f"opa-{create.pointers}", POLICY_NAME: "policy"}
+    if create.has_floor:
+        guards[READING_HANDLER] = "floor"
     times: dict[str, list[float]] = {guard: [] for guard in guards}
     # Where nothing mutates, the object is written as pinhole leaves it, so the same is stored everywhere.
     mutated = api.create(create.manifest(create.pointers, "mutated"), "?dryRun=All").ok()
@@ -119,6 +133,7 @@ def creates(api: Api) -> list[Create]:
             takes_no_whole_secret,
             within(0.6),
             within(0.4),
+            has_floor=True,
         ),
         Create(
             "a Pod that is narrowed",
@@ -142,7 +157,8 @@ def creates(api: Api) -> list[Create]:
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    peers = ["none", "opa-files", "opa-grants", "policy"]
+    deniers = ["opa-files", "opa-grants", "policy"]
+    peers = ["none", "floor", *deniers]
     pointers = [inputs.pointer("files"), grant_inputs.pointer("grants")]
     account = {
         "apiVersion": "v1",
@@ -156,13 +172,14 @@ def run(bench: Bench) -> Iterator[Row]:
         data = inputs.rego_data([inputs.pointer("opa-files")]) | grant_inputs.rego_data(
             [grant_inputs.pointer("opa-grants")]
         )
-        with opa(webhook_of(pinhole).tls, data) as peer:
+        with opa(webhook_of(pinhole).tls, data) as peer, reading_handler(pinhole, pointers[1]) as reader:
+            register_like_pinhole(api, reader, "floor")
             create_all(api, peer.registrations("opa-files"))
             create_all(
                 api, dataclasses.replace(peer, name="OPA-grants", prefix="/v0/data/grants/").registrations("opa-grants")
             )
             install_admission_policy(pinhole, pointers[0])
-            for ns in ("files", "grants", *peers[1:]):
+            for ns in ("files", "grants", *deniers):
                 await_denial(api, ns)
 
             for serial, create in enumerate(creates(api)):
@@ -170,6 +187,6 @@ def run(bench: Bench) -> Iterator[Row]:
                 added = added_ms(controller if "Pod" in create.what else api, create, serial, bench.size(360, 72))
                 assert (pinhole.metric("pinhole_reviews_total") == calls) == (create.beside == POLICY_NAME)
                 what = f"Create {create.what} ({added['none']:.1f} ms unguarded)"
-                for name in ("OPA", POLICY_NAME):
+                for name in (each for each in added if each not in ("none", "pinhole")):
                     must, goal = (create.must, create.goal) if name == create.beside else (None, None)
                     yield Row(what, "ms", added["pinhole"], name, added[name], must, goal, f"Creating {create.what}")

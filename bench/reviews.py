@@ -7,7 +7,7 @@ from frame.capture import usual_cases
 from frame.load import compare
 from frame.measure import resident_mb
 from frame.results import Bench, Row, at_most, times_less, within
-from frame.servers import empty_handler, opa, webhook_of
+from frame.servers import READING_HANDLER, empty_handler, opa, reading_handler, webhook_of
 from frame.stage import stage
 
 
@@ -40,6 +40,10 @@ def run(bench: Bench) -> Iterator[Row]:
                 us, them = compare([ours, peer], case, 0.5, bench.size(3, 1), connections=1)
                 label = f"{what}, sharing no read: CPU"
                 yield Row(label, "µs", us.cpu_us, "OPA", them.cpu_us, times_less(10), headline=label)
+            with reading_handler(pinhole, pointer) as reader:
+                us, empty = compare([ours, reader], cases.pod, 0.5, bench.size(3, 1), connections=1)
+            label = "Admit a Pod, sharing no read: CPU"
+            yield Row(label, "µs", us.cpu_us, READING_HANDLER, empty.cpu_us, headline=label)
             yield Row("Resident memory, idle", "MB", idle[0], "OPA", idle[1], at_most(20))
             label = "Peak resident memory under load"
             yield Row(label, "MB", peak[0], "OPA", peak[1], times_less(2), at_most(20), label)

@@ -47,6 +47,9 @@ def tenfold_pairs(recorder: Recorder, usual: Case) -> Iterator[tuple[str, Case, 
     yield "Validate among 100 pointers", few, "Validate among 1,000 pointers", many
     few, many = (moved(usual, f"pointers-{count}", "absent", "pointer-missing") for count in (100, 1000))
     yield "Deny a missing pointer, among 100", few, "Deny a missing pointer, among 1,000", many
+    greedy = Case("validate", recorder.creation(inputs.greedy(inputs.deployment("shop", "greedy")))["validate"])
+    few, many = (moved(greedy, f"pointers-{count}", expect="protected-secret") for count in (100, 1000))
+    yield "Deny a whole Secret, among 100 pointers", few, "Deny a whole Secret, among 1,000 pointers", many
 
 
 def run(bench: Bench) -> Iterator[Row]:

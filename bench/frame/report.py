@@ -68,6 +68,7 @@ def setting() -> str:
         "pinhole": (PINHOLE, "--version"),
         "OPA": ("opa", "version"),
         "Kubernetes": ("kube-apiserver", "--version"),
+        "etcd": (Path(os.getenv("OTHER_ETCD", ""), "etcd"), "--version"),
     }
     versions = [name + " " + first(r"\d+\.\d+\.\d+", run(*command).stdout) for name, command in commands.items()]
     # conftest's own build does not know its version.

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.api import Api
+from harness.api import Api, path_of
 from harness.server import Pinhole, free_port
 from harness.support import PINHOLE, ROOT, Json, eventually
 
 POLICY = ROOT / "bench/policy"
+READING_HANDLER = "an empty handler with one read"
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,13 @@ def opa(tls: Path, data: Json, for_speed: bool = True) -> Iterator[Webhook]:
 
 
 @contextlib.contextmanager
-def empty_handler(tls: Path) -> Iterator[Webhook]:
+def empty_handler(tls: Path, *to_read: object) -> Iterator[Webhook]:
     port = free_port()
-    with _listening([PINHOLE.with_name("bench_empty_handler"), port, tls / "tls.crt", tls / "tls.key"], port) as pid:
+    command = [PINHOLE.with_name("bench_empty_handler"), port, tls / "tls.crt", tls / "tls.key", *to_read]
+    with _listening(command, port) as pid:
         yield Webhook("empty handler", pid, port, tls)
+
+
+def reading_handler(pinhole: Pinhole, pointer: Json) -> contextlib.AbstractContextManager[Webhook]:
+    """It does nothing but read the pointer afresh, as pinhole and with pinhole's client."""
+    return empty_handler(webhook_of(pinhole).tls, pinhole.kubeconfig, path_of(pointer))
