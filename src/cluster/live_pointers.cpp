@@ -56,6 +56,12 @@ Result<pointer::PointerSetRef> LivePointers::native_pointers(policy::Scope scope
 
 bool LivePointers::lists_quickly() const { return Clock::now() >= slow_until_.load(); }
 
+// Any server is slow now and then, so it takes two lists in a row.
+void LivePointers::note_consistent_list(Clock::duration took) {
+  const bool slow = took > slow_list;
+  if (last_was_slow_.exchange(slow) && slow) slow_until_ = Clock::now() + slowness_remembered;
+}
+
 Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool native_only, Freshness freshness) {
   if (!text::is_dns_label(scope.ns)) return no_namespace(scope);
   const bool cached = freshness != Freshness::fresh && !lists_quickly() && !known(scope).awaits_write;
@@ -65,7 +71,7 @@ Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool nati
     const auto seen = known(scope).pointers;
     const auto began = Clock::now();
     const auto current = snapshot_for(scope) != nullptr ? are_current(*client_, scope, formats, *seen, cached) : false;
-    if (!cached && Clock::now() - began > slow_list) slow_until_ = began + slowness_remembered;
+    if (!cached) note_consistent_list(Clock::now() - began);
     if (!current) return failure(current);
     if (*current) return seen;
 

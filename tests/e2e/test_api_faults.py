@@ -169,7 +169,8 @@ def test_where_a_consistent_list_waits_only_a_denial_makes_one(api, cluster, ns,
     api.create(objects.grants(ns, ["db/a"], selector="*")).ok()
     victim = new_victim()
     with victim.proxy.slow_down(0.1, CONSISTENT_LISTS), victim.proxy.hold_watches():
-        assert victim.verdict(pod_taking("db", "open")) == "allowed"
+        for _ in range(2):
+            assert victim.verdict(pod_taking("db", "open")) == "allowed"
         since = time.monotonic()
         for pod in (
             pod_taking("db", "open"),

@@ -32,10 +32,12 @@ class LivePointers : public policy::PointerState {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void note_consistent_list(Clock::duration took);
   Result<pointer::PointerSetRef> list(policy::Scope scope, bool native_only, policy::Freshness freshness);
 
   std::shared_ptr<kube::Client> client_;
   Snapshot* snapshot_;
+  std::atomic<bool> last_was_slow_ = false;
   std::atomic<Clock::time_point> slow_until_ = Clock::time_point::min();
   SharedRead<policy::NamespaceRef> namespace_reads_;
   SharedRead<pointer::PointerSetRef> list_reads_;
