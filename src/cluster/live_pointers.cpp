@@ -11,10 +11,6 @@ namespace {
 
 using policy::Freshness;
 
-// A consistent list is one request where a Pod otherwise needs two, but it may wait: see kube::Options::cached.
-constexpr auto slow_list = std::chrono::milliseconds(30);
-constexpr auto slowness_remembered = std::chrono::minutes(1);
-
 // Without a name, a path would lead to the whole cluster's objects.
 tl::unexpected<Error> no_namespace(policy::Scope scope) {
   return fail(text::quoted(scope.ns), " is no namespace's name");
@@ -54,24 +50,16 @@ Result<pointer::PointerSetRef> LivePointers::native_pointers(policy::Scope scope
   return list(scope, speaks_for_pointers(known(scope)), freshness);
 }
 
-bool LivePointers::lists_quickly() const { return Clock::now() >= slow_until_.load(); }
-
-// Any server is slow now and then, so it takes two lists in a row.
-void LivePointers::note_consistent_list(Clock::duration took) {
-  const bool slow = took > slow_list;
-  if (last_was_slow_.exchange(slow) && slow) slow_until_ = Clock::now() + slowness_remembered;
-}
-
 Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool native_only, Freshness freshness) {
   if (!text::is_dns_label(scope.ns)) return no_namespace(scope);
-  const bool cached = freshness != Freshness::fresh && !lists_quickly() && !known(scope).awaits_write;
+  const bool cached = freshness != Freshness::fresh && pace_.is_slow() && !known(scope).awaits_write;
   const auto key = read_key(scope, text::cat(native_only ? "native " : "", cached ? "cached" : ""));
   return list_reads_.get(key, [&]() -> Result<pointer::PointerSetRef> {
     const auto formats = std::span<const pointer::Format>(pointer_formats).first(native_only ? 1 : 2);
     const auto seen = known(scope).pointers;
-    const auto began = Clock::now();
+    const auto began = ListPace::Clock::now();
     const auto current = snapshot_for(scope) != nullptr ? are_current(*client_, scope, formats, *seen, cached) : false;
-    if (!cached) note_consistent_list(Clock::now() - began);
+    if (!cached) pace_.note(ListPace::Clock::now() - began);
     if (!current) return failure(current);
     if (*current) return seen;
 

@@ -66,11 +66,14 @@ Result<void> WorkloadLists::list(const workload::Kinds& kinds, policy::Scope sco
                                  List* kept) {
   const auto deadline = Clock::now() + longest_listing;
   std::stop_source overdue;
+  const bool cached = pace_.is_slow();
+  Clock::duration slowest{};
   for (std::size_t index = 0; index < kinds.all().size(); ++index) {
     const auto& kind = kinds.all()[index];
     if (!kind.makes_pods() || (kept != nullptr && scope.cluster.empty() && was_just_absent(kind))) continue;
+    const auto began = Clock::now();
     const auto listed = list_workloads(
-        *client_, kind, scope, {.cached = true, .timeout = longest_listing, .stop = overdue.get_token()},
+        *client_, kind, scope, {.cached = cached, .timeout = longest_listing, .stop = overdue.get_token()},
         [&](json::View object) {
           if (Clock::now() > deadline) overdue.request_stop();
           if (!makes_pods(kinds, kind, object)) return;
@@ -83,7 +86,9 @@ Result<void> WorkloadLists::list(const workload::Kinds& kinds, policy::Scope sco
         });
     if (!listed) return failure(listed);
     if (Clock::now() > deadline) return fail("listing the workloads takes too long");
+    slowest = std::max(slowest, Clock::now() - began);
   }
+  if (!cached) pace_.note(slowest);
   return {};
 }
 

@@ -57,11 +57,14 @@ class Victim:
         self.replica.start()
         self._client = Api(self.replica.url, pinhole.ca)
 
+    def answer(self, asked, path="/validate"):
+        return self._client.request("POST", path, asked).ok()["response"]
+
     def verdict(self, obj):
         asked = review(obj)
         if obj["kind"] == "Deployment":
             asked["request"]["kind"]["group"] = asked["request"]["resource"]["group"] = "apps"
-        response = self._client.request("POST", "/validate", asked).ok()["response"]
+        response = self.answer(asked)
         return "allowed" if response["allowed"] else {403: "denied", 503: "retry"}[response["status"]["code"]]
 
     def await_recovery(self, since):
@@ -183,11 +186,24 @@ def test_where_a_consistent_list_waits_only_a_denial_makes_one(api, cluster, ns,
         assert len(victim.proxy.seen(f"GET .*/{ns}/configmaps/web", since)) == 2
 
         api.create(objects.grants(ns, ["open/b"], "second", selector="app=other")).ok()
-        eventually(lambda: len(api.items(f"/api/v1/namespaces/{ns}/configmaps?resourceVersion=0")) == 2)
+        eventually(lambda: api.get(f"/api/v1/namespaces/{ns}/configmaps/second?resourceVersion=0"))
         assert victim.verdict(pod_taking("db", "open")) == "denied"
         assert victim.proxy.seen(CONSISTENT_LISTS, since)
         api.replace(objects.grants(ns, [], selector="*")).ok()
         assert victim.verdict(pod_taking("db", "third")) == "denied"
+
+
+def test_where_a_consistent_list_waits_a_pointers_writer_is_warned_from_the_cache(scene, pinhole, new_victim):
+    ns, victim = scene.pointer["metadata"]["namespace"], new_victim()
+    scene.api.create(objects.workload(ns, pod=objects.greedy_template("db"), name="unaware")).ok()
+    eventually(lambda: scene.api.get(f"/apis/apps/v1/namespaces/{ns}/deployments/unaware?resourceVersion=0"))
+    asked = review(objects.grants(ns, ["db/a"], "new", selector="app=other"))
+    asked["request"]["dryRun"] = True
+    with victim.proxy.slow_down(0.1, CONSISTENT_LISTS.replace("configmaps", "deployments")) as waits:
+        for _ in range(4):
+            (warning,) = victim.answer(asked, pinhole.secret_path())["warnings"]
+            assert "Deployment/unaware" in warning
+    assert waits.hits == 2
 
 
 def test_a_denial_lists_only_versions_unless_a_pointer_has_changed(api, ns, new_victim):

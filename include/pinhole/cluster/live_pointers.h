@@ -1,10 +1,9 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
 #include <memory>
 #include <span>
 
+#include "pinhole/cluster/list_pace.h"
 #include "pinhole/cluster/shared_read.h"
 #include "pinhole/cluster/snapshot.h"
 #include "pinhole/kube/client.h"
@@ -23,22 +22,18 @@ class LivePointers : public policy::PointerState {
   Result<pointer::PointerSetRef> pointers(policy::Scope scope, policy::Freshness freshness) override;
   Result<pointer::PointerSetRef> native_pointers(policy::Scope scope, policy::Freshness freshness) override;
   Result<pointer::PointerRef> pointer(policy::Scope scope, std::string_view name, policy::Freshness freshness) override;
-  bool lists_quickly() const override;
+  bool lists_quickly() const override { return !pace_.is_slow(); }
 
   /// The snapshot is of the kubeconfig's own cluster, and says nothing of kcp's others.
   Snapshot* snapshot_for(policy::Scope scope) const { return scope.cluster.empty() ? snapshot_ : nullptr; }
   Snapshot::Known known(policy::Scope scope) const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  void note_consistent_list(Clock::duration took);
   Result<pointer::PointerSetRef> list(policy::Scope scope, bool native_only, policy::Freshness freshness);
 
   std::shared_ptr<kube::Client> client_;
   Snapshot* snapshot_;
-  std::atomic<bool> last_was_slow_ = false;
-  std::atomic<Clock::time_point> slow_until_ = Clock::time_point::min();
+  ListPace pace_;
   SharedRead<policy::NamespaceRef> namespace_reads_;
   SharedRead<pointer::PointerSetRef> list_reads_;
   SharedRead<pointer::PointerRef> pointer_reads_;

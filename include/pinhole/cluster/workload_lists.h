@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "pinhole/cluster/list_pace.h"
 #include "pinhole/kube/client.h"
 #include "pinhole/policy/state.h"
 
@@ -38,6 +39,7 @@ class WorkloadLists {
   Result<void> list(const workload::Kinds& kinds, policy::Scope scope, const policy::State::Visit& visit, List* kept);
 
   std::shared_ptr<kube::Client> client_;
+  ListPace pace_;
   std::mutex mutex_;
   std::map<std::string, Discovery> discovered_;
   std::deque<Clock::time_point> latest_calls_;
