@@ -45,7 +45,7 @@ struct Namespace {
   std::vector<pointer::Withdrawal> withdrawals;
   UntrustedTemplates untrusted;
 
-  /// No rule goes by these, so they make no Namespace differ from another, and only a direct read has them right.
+  /// No rule goes by these, so they make no Namespace differ from another, and a review's read leaves `mode_set` out.
   struct Record {
     bool exists = false;
     Time mode_set;  ///< The last write by anyone but pinhole who owns the mode label. Long ago if there is none.
