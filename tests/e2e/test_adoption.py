@@ -116,6 +116,12 @@ def test_a_privileged_account_is_found_in_the_cluster(cluster, pinhole, ns):
     assert "name: greedy-grants-2\n" in done.stdout
 
 
+def test_a_mistyped_namespace_is_an_error_unless_files_are_for_it(cluster):
+    done = suggest(*live(cluster, "typo"))
+    assert done.returncode == 2 and 'namespace "typo" not found' in done.stderr
+    assert "name: greedy-grants\n" in suggest(*live(cluster, "typo"), "-", stdin=GREEDY).stdout
+
+
 def test_kustomize(cluster, pinhole, ns, tmp_path):
     def build(password, *resources):
         generator = [{"name": "app-secrets", "literals": [f"password={password}"]}]

@@ -74,6 +74,62 @@ def test_selectors_are_short_and_survive_an_upgrade():
     }
 
 
+def selectors(*objects):
+    return [each[0] for each in suggested(*objects).values()]
+
+
+def test_selectors_prefer_labels_that_are_sure_to_last():
+    def selected(name, own, more, secret):
+        made = workload(name, own | more, whole(secret))
+        made["spec"]["selector"] = {"matchLabels": own}
+        return made
+
+    web = selected("web", {"app": "web"}, {"ticket": "41"}, "db")
+    assert selectors(web, workload("web-sweep", {"app": "web"}, whole("admin"), "CronJob")) == [
+        "app=web,!batch.kubernetes.io/job-name",
+        "app=web,batch.kubernetes.io/job-name",
+    ]
+    assert selectors(selected("a", {"service": "a"}, {"owner": "ann"}, "db")) == ["service=a"]
+    shard = {"app.kubernetes.io/name": "mongo", "app.kubernetes.io/component": "shard"}
+    shards = [selected(f"shard-{number}", shard, {"shard": number}, "db") for number in "01"]
+    assert selectors(*shards) == ["app.kubernetes.io/name=mongo"]
+    assert selectors(shards[0], selected("shard-1", shard, {"shard": "1"}, "other")) == ["shard=0", "shard=1"]
+
+
+def test_the_runs_of_a_task_share_a_pointer():
+    def run(name, label):
+        owner = {"apiVersion": "tekton.dev/v1", "kind": "TaskRun", "name": name, "controller": True}
+        labels = {"app.kubernetes.io/managed-by": "tekton-pipelines", "tekton.dev/task": "build", label: name}
+        return workload(f"{name}-pod", labels, key("git", "token"), "Pod", {"ownerReferences": [owner]})
+
+    for label, names in {"tekton.dev/taskRun": ["first", "second"], "id": ["build-x7k2p", "build-m9qzt"]}.items():
+        assert selectors(*(run(name, label) for name in names)) == ["tekton.dev/task=build"]
+
+
+def test_a_key_of_its_own_tells_a_workload_from_any_number_of_others():
+    many = [workload(f"a{each}", {"app": "a", f"f{each}": "1.2"}, key("db", f"k{each}")) for each in range(30)]
+    assert suggested(*many) == {f"a{each}-grants": (f"app=a,f{each}", None, [f"db/k{each}"]) for each in range(30)}
+
+
+def test_the_workloads_of_the_state_count(tmp_path):
+    admin = workload("admin", {"app": "web", "role": "admin"}, key("db", "admin"))
+    replaced = workload("web", {"app": "web"}, key("db", "old"))
+    state = write(tmp_path / "state.yaml", as_text(admin, replaced))
+    assert suggested(workload("web", {"app": "web"}, key("db", "user")), flags=["--state", state]) == {
+        "admin-grants": ("role=admin", None, ["db/admin"]),
+        "web-grants": ("app=web,!role", None, ["db/user"]),
+    }
+
+
+def test_a_broken_pointer_is_named(tmp_path):
+    broken = as_text(grant_pointer("db/user, db/x", name="typo"))
+    done = suggest("-", stdin=as_text(GREEDY, broken))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("<stdin>:") and 'pointer "typo" is broken' in done.stderr
+    done = suggest("--state", write(tmp_path / "state.yaml", broken), "-", stdin=GREEDY)
+    assert done.returncode == 0 and 'note: pointer "typo" is broken' in done.stderr
+
+
 def test_jobs_that_share_labels():
     def job(name, secret):
         return workload(name, {"app": "a"}, whole(secret), "Job", {"annotations": {"helm.sh/hook": "pre-upgrade"}})
@@ -155,6 +211,8 @@ def test_chosen_secrets_pinned_keys_and_generated_names():
     assert "hunter2" not in done.stdout + done.stderr and "aHVudGVyMg" not in done.stdout + done.stderr
     assert suggest("--pin-keys", "-", stdin=as_text(web, secret, done.stdout)).stdout == ""
     assert "keeps * for db" in suggest("--pin-keys", "-", stdin=as_text(web)).stderr
+    done = suggest("--pin-keys", "-", stdin=as_text(web, secret, grant_pointer("db/*", name="wide")))
+    assert "pointer wide already grants * of db" in done.stderr
     assert 'grant of Secret "bd"' in suggest("--secret", "bd", "-", stdin=as_text(web)).stderr
 
 

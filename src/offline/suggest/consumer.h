@@ -16,7 +16,8 @@ struct Consumer {
   struct Label {
     std::string key;
     std::string value;
-    bool lasts = true;  ///< An upgrade will not change its value.
+    bool lasts = true;   ///< An upgrade will not change its value.
+    bool fixed = false;  ///< It is in the workload's own selector, which the API server refuses to change.
   };
 
   /// Null if it has none of that key.

@@ -21,21 +21,28 @@ bool is_added_to_pods(std::string_view key) {
                        "service.istio.io/", "security.istio.io/", "topology.istio.io/", "linkerd.io/"});
 }
 
-// 1.2.3, v2.0, a commit's hash or a timestamp.
+// The suffix that Kubernetes adds to a `generateName`. Without a digit it could be a word, such as "https".
+bool looks_generated(std::string_view word) {
+  return word.size() == 5 && word.find_first_not_of("bcdfghjklmnpqrstvwxz2456789") == std::string_view::npos &&
+         std::ranges::any_of(word, is_digit);
+}
+
+// 1.2.3, v2.0, a commit's hash, a timestamp or a generated name.
 bool looks_like_a_version(std::string_view value) {
   for (std::size_t dot = value.find('.', 1); dot != std::string_view::npos; dot = value.find('.', dot + 1)) {
     if (is_digit(value[dot - 1]) && dot + 1 < value.size() && is_digit(value[dot + 1])) return true;
   }
   return std::ranges::any_of(text::split(value, '-'), [](std::string_view word) {
-    return word.size() >= 7 && word.find_first_not_of("0123456789abcdef") == std::string_view::npos &&
-           std::ranges::any_of(word, is_digit);
+    return looks_generated(word) ||
+           (word.size() >= 7 && word.find_first_not_of("0123456789abcdef") == std::string_view::npos &&
+            std::ranges::any_of(word, is_digit));
   });
 }
 
 bool names_a_version(std::string_view key) {
   const auto name = text::lower_case(key.substr(key.find('/') + 1));
-  return has_any(name,
-                 {"version", "chart", "hash", "checksum", "revision", "generation", "commit", "timestamp", "digest"}) ||
+  return has_any(name, {"version", "chart", "hash", "checksum", "revision", "generation", "commit", "timestamp",
+                        "digest", "build-number", "build-id"}) ||
          name == "build" || name == "tag" || name == "sha" || name == "date" || name == "rev";
 }
 
@@ -46,14 +53,18 @@ bool has_lasting_name(const workload::PodTemplate& pod) {
          !cluster::controller_of(pod.object) && std::ranges::none_of(name.substr(name.rfind('-') + 1), is_digit);
 }
 
+bool is_in_own_selector(const workload::PodTemplate& pod, std::string_view key) {
+  return pod.kind.group() == "apps" && pod.object["spec"]["selector"]["matchLabels"][key];
+}
+
 bool lasts(const workload::PodTemplate& pod, std::string_view key, std::string_view value) {
   if (!pointer::is_label_value(value)) return false;
   if (key == job_name_label) return has_lasting_name(pod);
-  // The API server refuses to change such a workload's selector.
-  if (pod.kind.group() == "apps" && pod.object["spec"]["selector"]["matchLabels"][key]) return true;
-  // An operator relabels its Pods on a failover, and may label each with its own name.
+  if (is_in_own_selector(pod, key)) return true;
+  // An operator relabels its Pods on a failover, and may label each with its own name or with that of a single run.
+  const auto name = text::lower_case(key);
   if (pod.kind.is_pod() && cluster::controller_of(pod.object) &&
-      (text::lower_case(key).ends_with("role") || value == pod.object["metadata"]["name"].string())) {
+      (name.ends_with("role") || name.ends_with("run") || value == pod.object["metadata"]["name"].string())) {
     return false;
   }
   return !names_a_version(key) && !looks_like_a_version(value);
@@ -65,7 +76,7 @@ std::vector<Consumer::Label> selectable_labels(const workload::PodTemplate& pod)
   std::vector<Consumer::Label> labels;
   for (const pointer::PodIdentity identity(pod); const auto& [key, value] : identity.labels) {
     if (pointer::is_label_key(key) && !is_added_to_pods(key))
-      labels.push_back({std::string(key), std::string(value), lasts(pod, key, value)});
+      labels.push_back({std::string(key), std::string(value), lasts(pod, key, value), is_in_own_selector(pod, key)});
   }
   std::ranges::sort(labels, {}, &Consumer::Label::key);
   return labels;

@@ -17,26 +17,30 @@ std::string signature_of(const Consumer& consumer) {
 
 /// Consumers that look alike get what any of them needs. Each distinct set of needs has a number.
 struct SharedNeeds {
+  struct Group {
+    Needs needs;
+    std::size_t id = 0;
+  };
+
   explicit SharedNeeds(std::span<const Consumer> consumers) {
-    std::map<std::string, Needs> by_signature;
     for (const auto& consumer : consumers) {
-      auto& shared = by_signature[signature_of(consumer)];
-      shared.insert(consumer.needs.begin(), consumer.needs.end());
-      of_consumer.push_back(&shared);
+      auto& group = by_signature[signature_of(consumer)];
+      group.needs.insert(consumer.needs.begin(), consumer.needs.end());
+      of_consumer.push_back(&group);
     }
-    for (auto& [signature, shared] : by_signature) drop_covered(shared);
     std::map<std::string, std::size_t> numbers;
-    for (const auto* shared : of_consumer) {
+    for (auto& [signature, group] : by_signature) {
+      drop_covered(group.needs);
       std::string lines;
-      for (const auto& [line, reason] : *shared) lines += line.str() + '\n';
-      ids.push_back(numbers.try_emplace(std::move(lines), numbers.size()).first->second);
+      for (const auto& [line, reason] : group.needs) lines += line.str() + '\n';
+      group.id = numbers.try_emplace(std::move(lines), numbers.size()).first->second;
     }
-    storage = std::move(by_signature);
+    for (const auto* group : of_consumer) ids.push_back(group->id);
   }
 
-  std::vector<const Needs*> of_consumer;
+  std::map<std::string, Group> by_signature;
+  std::vector<const Group*> of_consumer;
   std::vector<std::size_t> ids;
-  std::map<std::string, Needs> storage;
 };
 
 // Selectors may overlap, so a consumer can get one key from two pointers. This drops the lines that are then redundant.
@@ -78,7 +82,7 @@ std::vector<SuggestedPointer> least_pointers(std::span<const Consumer> consumers
     auto conditions = search.shortest_for(index);
     auto bound = search.matching(conditions);
     for (const auto other : bound) served[other] = served[other] || shared.ids[other] == shared.ids[index];
-    pointers.push_back({&consumers[index], std::move(conditions), *shared.of_consumer[index], std::move(bound)});
+    pointers.push_back({&consumers[index], std::move(conditions), shared.of_consumer[index]->needs, std::move(bound)});
   }
   drop_spare_lines(pointers, consumers);
   return pointers;

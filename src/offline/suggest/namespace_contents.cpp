@@ -26,4 +26,13 @@ Result<void> NamespaceContents::add_from(kube::Client& cluster, const workload::
   return {};
 }
 
+Result<void> NamespaceContents::add_others_from(policy::State& state, const workload::Kinds& kinds) {
+  std::set<std::string, std::less<>> known;
+  for (const auto& each : workloads) known.insert(text::cat(each.kind->name, '/', name_in(each.object)));
+  return state.each_workload(kinds, scope, [&](const workload::Kind& kind, json::View object) {
+    if (!known.contains(text::cat(kind.name, '/', name_in(object))))
+      workloads.push_back({&kind, fetched.emplace_back(object).view()});
+  });
+}
+
 }  // namespace pinhole::offline

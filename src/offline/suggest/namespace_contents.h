@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pinhole/offline/evaluate.h"
+#include "pinhole/policy/state.h"
 #include "write.h"
 
 namespace pinhole::offline {
@@ -15,12 +16,14 @@ struct NamespaceContents {
   struct Workload {
     const workload::Kind* kind = nullptr;
     json::View object;
-    const Write* write = nullptr;  ///< Null if it is from the cluster.
+    const Write* write = nullptr;  ///< Null if it is from the cluster or the state.
   };
 
   /// `write` must outlive it.
   void add(const Write& write);
   Result<void> add_from(kube::Client& cluster, const workload::Kinds& kinds);
+  /// Adds the workloads of `state` that it has no version of.
+  Result<void> add_others_from(policy::State& state, const workload::Kinds& kinds);
 
   policy::Scope scope;
   bool is_named = false;  ///< Otherwise it is only the default, which kubectl's -n may replace.

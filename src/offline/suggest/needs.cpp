@@ -43,9 +43,7 @@ Needs NeedsReader::needs_of(const PlannedPods& planned, bool open_only) const {
   for (const auto& use : plan.has()) {
     const auto secret = name_to_grant(use);
     const bool is_missing = use.treatment == Treatment::open || (use.treatment == Treatment::denied && !open_only);
-    const bool is_wanted =
-        wanted.secrets.empty() ||
-        std::ranges::count(wanted.secrets, secret) + std::ranges::count(wanted.secrets, use.secret) > 0;
+    const bool is_wanted = wanted.includes(secret) || wanted.includes(use.secret);
     const auto grants_it = [&](const auto& pointer) { return pointer->grants->covers(secret, use.key); };
     if (!is_missing || !is_wanted || use.reference->in_ephemeral_container() ||
         std::ranges::any_of(plan.binding().grants, grants_it))

@@ -13,17 +13,24 @@ using Test = Condition::Test;
 constexpr std::size_t most_values = 8;
 constexpr std::size_t most_conditions = 20;
 
-// Lower is better: a label that says what a workload is, rather than who installed it.
+// Those that name the application come first, as a chart that is installed later is least likely to share them.
+constexpr std::string_view well_known_keys[] = {
+    "app.kubernetes.io/name",      "app",      "k8s-app", "name", "app.kubernetes.io/instance", "release",
+    "app.kubernetes.io/component", "component"};
+
+// Lower is better. A label that says who installed a workload comes last.
 std::ptrdiff_t rank_of(std::string_view key) {
-  constexpr std::string_view preferred[] = {
-      "app.kubernetes.io/name",     "app",    "k8s-app", "name", "app.kubernetes.io/component", "component",
-      "app.kubernetes.io/instance", "release"};
   const bool names_a_tool = key == "heritage" || key == "app.kubernetes.io/managed-by";
-  return std::ranges::find(preferred, key) - std::begin(preferred) + (names_a_tool ? 1 : 0);
+  return std::ranges::find(well_known_keys, key) - std::begin(well_known_keys) + (names_a_tool ? 1 : 0);
+}
+
+// Of any other label, it is only a guess that it lasts.
+bool is_dependable(const Consumer::Label& label) {
+  return label.fixed || rank_of(label.key) < std::ssize(well_known_keys);
 }
 
 bool is_positive(const Condition& condition) {
-  return condition.test == Test::equals || condition.test == Test::account;
+  return condition.test != Test::absent && condition.test != Test::differs;
 }
 
 bool names_the_job(const Condition& condition) {
@@ -82,13 +89,16 @@ bool Condition::holds_for(const Consumer& consumer) const {
 SelectorSearch::SelectorSearch(std::span<const Consumer> consumers, std::span<const std::size_t> needs_ids)
     : consumers_(consumers), needs_ids_(needs_ids) {
   for (std::size_t index = 0; index < consumers.size(); ++index) {
-    holders_[{"", consumers[index].account}].push_back(index);
-    for (const auto& label : consumers[index].labels) holders_[{label.key, label.value}].push_back(index);
+    holders_[{Test::account, "", consumers[index].account}].push_back(index);
+    for (const auto& label : consumers[index].labels) {
+      holders_[{Test::equals, label.key, label.value}].push_back(index);
+      holders_[{Test::exists, label.key, ""}].push_back(index);
+    }
   }
 }
 
 const SelectorSearch::Indexes& SelectorSearch::holders_of(const Condition& condition) const {
-  return holders_.at({condition.key, condition.value});
+  return holders_.at({condition.test, condition.key, condition.value});
 }
 
 // The consumers that meet the rarest positive condition. Only they can match, so the work does not grow with the
@@ -110,22 +120,31 @@ std::vector<std::size_t> SelectorSearch::matching(std::span<const Condition> con
 }
 
 // The best first.
-Conditions SelectorSearch::positive_conditions(const Consumer& consumer) const {
+Conditions SelectorSearch::positive_conditions(const Consumer& consumer, bool dependable_only) const {
   Conditions conditions;
   for (const auto& label : consumer.labels) {
-    if (label.lasts && label.key != job_name_label) conditions.push_back({Test::equals, label.key, label.value});
+    if (label.lasts && label.key != job_name_label && (!dependable_only || is_dependable(label)))
+      conditions.push_back({Test::equals, label.key, label.value});
   }
+  // The rarest tell the most apart.
   std::ranges::stable_sort(
       conditions, {}, [&](const Condition& each) { return std::pair(holders_of(each).size(), rank_of(each.key)); });
   conditions.resize(std::min(conditions.size(), most_values));
+  std::ranges::stable_sort(conditions, {}, [](const Condition& each) { return rank_of(each.key); });
   const auto* job = consumer.label(job_name_label);
-  if (job != nullptr && job->lasts) conditions.push_back({Test::equals, job->key, job->value});
+  if (job != nullptr && job->lasts && !dependable_only) conditions.push_back({Test::equals, job->key, job->value});
   conditions.push_back({Test::account, "", consumer.account});
   return conditions;
 }
 
 // Adds conditions against other consumers. Returns, in order, those with other needs that it cannot rule out.
 SelectorSearch::Indexes SelectorSearch::rule_out_others(std::size_t index, Conditions& conditions) const {
+  // A rare key rules out many at once, whatever becomes of its value.
+  for (const auto& label : consumers_[index].labels) {
+    const Condition has_key{Test::exists, label.key};
+    if (conditions.size() < most_conditions && holders_of(has_key).size() < candidates_for(conditions).size())
+      conditions.push_back(has_key);
+  }
   Indexes remaining;
   for (const auto other : candidates_for(conditions)) {
     if (needs_ids_[other] == needs_ids_[index] || !selects(conditions, other)) continue;
@@ -137,7 +156,7 @@ SelectorSearch::Indexes SelectorSearch::rule_out_others(std::size_t index, Condi
 }
 
 Conditions SelectorSearch::shortest_for(std::size_t index) const {
-  auto pool = positive_conditions(consumers_[index]);
+  auto pool = positive_conditions(consumers_[index], false);
   const auto unavoidable = rule_out_others(index, pool);
   const auto first_test = pool.front().test;
   const auto suffices = [&](const Conditions& chosen) {
@@ -147,13 +166,14 @@ Conditions SelectorSearch::shortest_for(std::size_t index) const {
                     !std::ranges::binary_search(unavoidable, other);
            });
   };
-  // A Job's name is likelier to change than its labels, so it is the last resort.
-  const auto job = std::ranges::find_if(pool, names_the_job);
-  if (job != pool.end() && job != pool.begin()) {
-    auto by_labels = pool;
-    std::erase_if(by_labels, names_the_job);
-    by_labels.push_back({Test::exists, job_name_label});
-    if (suffices(by_labels)) return fewest_of(std::move(by_labels), suffices);
+  // Labels that are sure to last come first, then all labels. A Job's name is the likeliest to change.
+  auto dependable = positive_conditions(consumers_[index], true);
+  auto by_labels = pool;
+  std::erase_if(by_labels, names_the_job);
+  for (auto* preferred : {&dependable, &by_labels}) {
+    const bool is_job = consumers_[index].label(job_name_label) != nullptr;
+    preferred->push_back({is_job ? Test::exists : Test::absent, job_name_label});
+    if (suffices(*preferred)) return fewest_of(std::move(*preferred), suffices);
   }
   return fewest_of(std::move(pool), suffices);
 }

@@ -12,6 +12,10 @@
 namespace pinhole::offline {
 namespace {
 
+std::string why_broken(const pointer::Pointer& pointer) {
+  return text::cat("pointer ", text::quoted(pointer.name), " is broken: ", pointer.defect->sentence());
+}
+
 class Suggester {
  public:
   Suggester(const Options& options, const SuggestOptions& wanted)
@@ -43,11 +47,30 @@ class Suggester {
 
   Result<void> read_namespaces() {
     if (auto done = loaded_.load(); !done) return done;
-    for (const auto* write : loaded_.writes)
+    for (const auto* write : loaded_.writes) {
       namespaces_[{write->request.scope.cluster, write->request.scope.ns}].add(*write);
+      if (const auto& pointer = write->pointer; pointer && pointer->defect)
+        loaded_.input.errors.push_back(write->error_at(pointer->defect->field, why_broken(*pointer)));
+    }
+    if (auto listed = read_cluster(); !listed || options_.state_paths.empty()) return listed;
+    for (auto& [name, contents] : namespaces_) {
+      if (contents.workloads.empty()) continue;
+      if (auto added = contents.add_others_from(loaded_.cluster.before(), options_.config.workloads); !added)
+        return added;
+    }
+    return {};
+  }
+
+  Result<void> read_cluster() {
     if (!options_.cluster) return {};
     auto& live = namespaces_[{"", loaded_.default_namespace}];
     live.scope.ns = loaded_.default_namespace;
+    // A mistyped name would look like a namespace that lacks nothing. Files may be for one that is yet to be made.
+    if (loaded_.writes.empty() && loaded_.input.errors.empty()) {
+      const auto ns = loaded_.cluster.before().namespace_of(live.scope, policy::Freshness::fresh);
+      if (!ns) return fail("cannot read from the cluster: ", ns.error().message);
+      if (!(*ns)->record.exists) return fail("namespace ", text::quoted(live.scope.ns), " not found");
+    }
     for (auto& [name, contents] : namespaces_) {
       // Files may name other namespaces, and their pointers must suit what runs there too.
       if (&contents != &live && contents.workloads.empty()) continue;
@@ -78,7 +101,10 @@ class Suggester {
     suggestion_.workloads += consumers->size();
 
     const bool names_namespace = contents.is_named || scope.ns != "default" || !options_.ns.empty() || options_.cluster;
-    for (const auto& existing : state->pointers->all()) contents.config_maps.insert(existing->name);
+    for (const auto& existing : state->pointers->all()) {
+      contents.config_maps.insert(existing->name);
+      note_on_existing(*existing);
+    }
     std::set<std::string, std::less<>> secrets;
     for (const auto& pointer : least_pointers(*consumers)) {
       const auto name = take_name(*pointer.named_after, contents.config_maps);
@@ -90,6 +116,18 @@ class Suggester {
     std::ranges::move(privileged_accounts_.notes_for(scope, *consumers, secrets),
                       std::back_inserter(suggestion_.notes));
     return {};
+  }
+
+  void note_on_existing(const pointer::Pointer& pointer) {
+    if (pointer.defect) return note(why_broken(pointer));
+    if (!wanted_.pin_keys || !pointer.grants) return;
+    std::vector<std::string> whole;
+    for (const auto& line : pointer.grants->lines) {
+      if (line.key == workload::every_key && wanted_.includes(line.secret)) whole.push_back(line.secret);
+    }
+    if (whole.empty()) return;
+    note("pointer ", pointer.name, " already grants * of ", text::listed(whole),
+         ", and --pin-keys rewrites no pointer; put the keys there in place of *");
   }
 
   void note_on(const SuggestedPointer& pointer, std::string_view name, std::span<const Consumer> consumers) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "coverage.h"
 #include "loaded_input.h"
@@ -17,8 +18,10 @@
 namespace pinhole::offline {
 namespace {
 
-void add_once(std::vector<std::string>& list, std::string entry) {
-  if (std::ranges::count(list, entry) == 0) list.push_back(std::move(entry));
+// Keeps the first of each entry, in order.
+void drop_repeats(std::vector<std::string>& list) {
+  std::set<std::string> seen;
+  std::erase_if(list, [&](const std::string& entry) { return !seen.insert(entry).second; });
 }
 
 // Collects the answer from one namespace's objects, wherever they are read.
@@ -70,6 +73,8 @@ class KeySearch {
     }
     if (holder.keys.empty()) return;
 
+    drop_repeats(holder.keys);
+    drop_repeats(holder.fields);
     std::ranges::sort(holder.keys);
     holder.state = protected_as_.empty() || !guarded_ ? "unprotected"
                    : assessment.exempt                ? "exempt"
@@ -158,8 +163,8 @@ class KeySearch {
   void add_key(std::string_view secret, std::string_view key, const json::Path& field, KeyAccess::Holder& holder) {
     if (!is_the_secret(secret) || !is_the_key(key)) return;
     locations_.secrets.emplace(secret);
-    add_once(holder.keys, std::string(key));
-    add_once(holder.fields, field.str());
+    holder.keys.emplace_back(key);
+    holder.fields.push_back(field.str());
   }
 
   const policy::Config& config_;
@@ -237,8 +242,7 @@ Result<KeyAccess> search_files(const Options& options, LoadedInput& loaded, cons
   for (const auto* write : loaded.writes) try {
       const auto& request = write->request;
       if (request.group == rbac::api_group) roles.add(request.kind, request.scope.ns, request.object);
-      if (request.scope.ns != scope.ns && search.names_the_secret(*write))
-        add_once(elsewhere, std::string(request.scope.ns));
+      if (request.scope.ns != scope.ns && search.names_the_secret(*write)) elsewhere.emplace_back(request.scope.ns);
       if (!write->is_workload() || request.scope.ns != scope.ns || cluster::has_finished(request.object)) continue;
       search.add_workload(*write->workload, request.object, static_cast<bool>(request.object["metadata"]["uid"]));
     } catch (const json::TypeError& error) {
@@ -250,6 +254,7 @@ Result<KeyAccess> search_files(const Options& options, LoadedInput& loaded, cons
   if (loaded.writes.empty() && input.errors.empty())
     input.errors.emplace_back(manifest::Location(), "no Kubernetes object is in " + text::join(options.paths, ", "));
 
+  drop_repeats(elsewhere);
   if (!elsewhere.empty()) {
     search.note(text::cat("this answer is for the namespace ", scope.ns, "; these files also name such a Secret in ",
                           text::listed(elsewhere), ", which -n chooses"));
