@@ -96,18 +96,14 @@ Result<std::string> rendered_json(const Outcome& outcome) {
   return std::move(out) + "]}\n";
 }
 
-// `check` only lists such input as not judged. For `render` it is an error, since the output would be incomplete.
+// `check` only lists such input as not judged. For `render` it is an error, since the output would be wrong.
 void refuse_unbuilt_input(Outcome& outcome) {
   auto& inputs = outcome.inputs;
   for (const auto& each : inputs.not_judged) {
     if (each.left_out)
       inputs.errors.emplace_back(each, text::cat("this ", each.kind, " cannot be rendered; ", each.fix));
   }
-  const auto twice = std::ranges::adjacent_find(outcome.results, {}, &ObjectResult::object);
-  if (twice != outcome.results.end()) {
-    inputs.errors.emplace_back(twice->location(),
-                               "this is built into several namespaces; render what kustomize builds");
-  }
+  std::ranges::move(inputs.unlike_builds, std::back_inserter(inputs.errors));
 }
 
 }  // namespace

@@ -5,6 +5,9 @@
 namespace pinhole::manifest {
 namespace {
 
+constexpr std::string_view check_what_it_applies =
+    "check what it applies, as flux build kustomization or argocd app manifests prints it";
+
 // Absolute, and with no final slash.
 std::string canonical_name(const std::filesystem::path& path) {
   std::error_code has_no_working_folder;
@@ -17,47 +20,92 @@ std::filesystem::path folder_of(const std::string& file) {
   return std::filesystem::path(canonical_name(file)).parent_path();
 }
 
+// A URL may hold a token.
+std::string without_credentials(std::string_view resource) {
+  resource = resource.substr(0, resource.find('?'));
+  return std::string(resource.substr(resource.rfind('@') + 1));
+}
+
 }  // namespace
 
-const BuildGraph::File& BuildGraph::add_file(const std::string& path) { return files_[canonical_name(path)]; }
+const BuildGraph::File& BuildGraph::add_file(const std::string& path, bool in_named_folder) {
+  return files_.try_emplace(canonical_name(path), File{in_named_folder}).first->second;
+}
 
-BuildGraph::Node BuildGraph::node_in(const std::filesystem::path& folder, Kustomization content) {
-  for (auto* paths : {&content.resources, &content.components, &content.other_files}) {
-    for (auto& path : *paths) path = canonical_name(folder / path);
+bool BuildGraph::has(const std::filesystem::path& path) const {
+  const auto name = canonical_name(path);
+  return files_.contains(name) || std::ranges::any_of(kustomization_names, [&](std::string_view each) {
+           return files_.contains(text::cat(name, '/', each));
+         });
+}
+
+BuildGraph::Node BuildGraph::node_in(const std::filesystem::path& folder, Kustomization content,
+                                     const NotJudged& itself, std::vector<NotJudged>& not_judged) {
+  const auto note = [&](std::string_view kind, std::string name, std::string_view fix = check_what_kustomize_builds) {
+    not_judged.push_back({itself, std::string(kind), std::move(name), fix});
+  };
+  const auto file_at = [&](const std::string& path) {
+    const auto found = files_.find(canonical_name(folder / path));
+    return found == files_.end() ? nullptr : &found->second;
+  };
+  for (auto* paths : {&content.resources, &content.components}) {
+    for (auto& path : *paths) {
+      const auto written = std::exchange(path, canonical_name(folder / path));
+      if (const auto file = files_.find(path); file != files_.end()) {
+        file->second.is_resource = true;
+      } else if (!has(path) && !has_files_in(path)) {
+        note("remote or missing resource", without_credentials(written));
+      }
+    }
   }
   for (const auto& path : content.other_files) {
-    if (const auto file = files_.find(path); file != files_.end()) file->second.use = Use::other;
+    if (auto* file = file_at(path)) file->is_other = true;
   }
   for (const auto& patch : content.patches) {
-    auto text = patch.text;
-    if (const auto file = files_.find(canonical_name(folder / patch.path)); file != files_.end()) {
-      file->second.use = Use::patch;
-      text = read_bytes(file->first).value_or("");
+    auto* file = file_at(patch.path);
+    if (file != nullptr) file->is_patch = true;
+    auto text = file != nullptr ? read_bytes(canonical_name(folder / patch.path)).value_or("") : patch.text;
+    for (auto& change : changes_by(patch, std::move(text))) {
+      if (file == nullptr) change.made_by = kustomize_patch;
+      content.changes.push_back(std::move(change));
     }
-    std::ranges::move(changes_by(patch, std::move(text)), std::back_inserter(content.changes));
   }
+  std::set<std::string_view> noted = {""};
+  for (const auto& change : content.changes) {
+    if (noted.insert(change.made_by).second) note(change.made_by, itself.name);
+  }
+  for (const auto& chart : content.charts)
+    note("Helm chart", chart, "check what kustomize builds: kustomize build --enable-helm FOLDER | pinhole check -");
   return {canonical_name(folder), std::move(content)};
 }
 
-void BuildGraph::add_kustomization(const std::string& path, Kustomization kustomization) {
-  auto node = node_in(folder_of(path), std::move(kustomization));
+void BuildGraph::add_kustomization(const std::string& path, Kustomization kustomization,
+                                   std::vector<NotJudged>& not_judged) {
+  auto node = node_in(folder_of(path), std::move(kustomization), {{path}, "", path}, not_judged);
   const auto folder = node.folder;
   kustomizations_.emplace(folder, std::move(node));
 }
 
 bool BuildGraph::has_files_in(const std::string& folder) const {
-  const auto first = files_.lower_bound(folder + '/');
-  return first != files_.end() && first->first.starts_with(folder + '/');
+  const auto prefix = folder + '/';
+  for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix); ++file) {
+    if (file->second.in_named_folder) return true;
+  }
+  return false;
 }
 
-bool BuildGraph::add_deployer(const std::string& path, Kustomization deployer) {
+bool BuildGraph::add_deployer(const Location& where, std::string_view name, Kustomization deployer,
+                              std::vector<NotJudged>& not_judged) {
   const auto wanted = std::filesystem::path(deployer.resources.at(0)).relative_path().lexically_normal();
   // Every repository has a root, so that path says nothing of which one is meant.
   if (wanted.empty() || wanted == ".") return false;
-  for (auto root = folder_of(path); root.has_relative_path(); root = root.parent_path()) {
-    if (!has_files_in(canonical_name(root / wanted))) continue;
+  for (auto root = folder_of(where.file); root.has_relative_path(); root = root.parent_path()) {
+    const auto folder = canonical_name(root / wanted);
+    if (!kustomizations_.contains(folder) && !has_files_in(folder)) continue;
     deployer.resources = {"."};
-    deployers_.push_back(node_in(root / wanted, std::move(deployer)));
+    const auto first = not_judged.size();
+    deployers_.push_back(node_in(folder, std::move(deployer), {where, "", std::string(name)}, not_judged));
+    for (auto& each : std::span(not_judged).subspan(first)) each.fix = check_what_it_applies;
     return true;
   }
   return false;
@@ -120,12 +168,22 @@ void BuildGraph::resolve() {
   for (const auto& [folder, node] : kustomizations_) {
     if (!node.content.is_component && !listed.contains(folder) && !reached.contains(&node)) start_at(node);
   }
+  mark_unbuilt(reached);
+}
+
+void BuildGraph::mark_unbuilt(const std::set<const Node*>& reached) {
   for (const auto& [folder, node] : kustomizations_) {
     if (!node.content.is_component || reached.contains(&node)) continue;
     for (const auto& path : node.content.resources) {
       const auto file = files_.find(path);
-      if (file != files_.end() && file->second.builds.empty()) file->second.use = Use::unused_component;
+      if (file != files_.end() && file->second.builds.empty()) file->second.in_unused_component = true;
     }
+  }
+  if (kustomizations_.empty()) return;
+  for (auto& [path, file] : files_) {
+    if (!file.builds.empty()) continue;
+    for (auto end = path.find('/'); end != std::string::npos && !file.unlisted; end = path.find('/', end + 1))
+      file.unlisted = kustomizations_.contains(path.substr(0, end));
   }
 }
 

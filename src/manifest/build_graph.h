@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kustomization.h"
+#include "pinhole/manifest/inputs.h"
 
 namespace pinhole::manifest {
 
@@ -14,17 +15,28 @@ namespace pinhole::manifest {
 /// that leaves the input.
 class BuildGraph {
  public:
-  enum class Use { manifest, patch, other, unused_component };
   struct File {
-    Use use = Use::manifest;
+    bool in_named_folder = false;  ///< Otherwise only a kustomization led to it.
+    bool is_resource = false;
+    bool is_patch = false;
+    bool is_other = false;  ///< One of some kustomization's `other_files`.
+    bool in_unused_component = false;
+    bool unlisted = false;  ///< Nothing builds it, though a kustomization is in its folder or above.
     std::vector<Build> builds;
+
+    bool is_manifest() const { return (is_resource || (!is_patch && !is_other)) && !in_unused_component; }
   };
 
   /// The result lives as long as the graph, and is complete after resolve().
-  const File& add_file(const std::string& path);
-  void add_kustomization(const std::string& path, Kustomization kustomization);
-  /// Returns whether its folder is part of the input. `path` is the file that holds it.
-  bool add_deployer(const std::string& path, Kustomization deployer);
+  const File& add_file(const std::string& path, bool in_named_folder);
+  /// Whether it has that file, or the kustomization of that folder.
+  bool has(const std::filesystem::path& path) const;
+
+  /// Both add to `not_judged` what no verdict will cover, but for the patches that are files of the input.
+  void add_kustomization(const std::string& path, Kustomization kustomization, std::vector<NotJudged>& not_judged);
+  /// Returns whether its folder is part of the input. `where` and `name` are those of the object.
+  bool add_deployer(const Location& where, std::string_view name, Kustomization deployer,
+                    std::vector<NotJudged>& not_judged);
   void resolve();
 
  private:
@@ -34,7 +46,9 @@ class BuildGraph {
   };
   using Visited = std::set<std::pair<const Node*, std::string>>;
 
-  Node node_in(const std::filesystem::path& folder, Kustomization content);
+  Node node_in(const std::filesystem::path& folder, Kustomization content, const NotJudged& itself,
+               std::vector<NotJudged>& not_judged);
+  void mark_unbuilt(const std::set<const Node*>& reached);
   bool has_files_in(const std::string& folder) const;
   void visit(const Node& node, Build build, Visited& visited);
   void visit_path(const std::string& path, const Build& build, Visited& visited);

@@ -16,14 +16,6 @@ bool has_manifest_extension(const fs::path& path) {
   return extension == ".yaml" || extension == ".yml" || extension == ".json" || is_kustomization_file(path);
 }
 
-bool is_excluded(const fs::path& path, std::span<const std::string> patterns) {
-  return std::ranges::any_of(patterns, [&](const std::string& given) {
-    const auto pattern = (fs::path(given) / "").lexically_normal().parent_path();
-    return fnmatch(pattern.c_str(), path.filename().c_str(), 0) == 0 ||
-           fnmatch(pattern.c_str(), path.lexically_normal().c_str(), 0) == 0;
-  });
-}
-
 std::string shown_path(const fs::path& full) {
   auto path = full.string();
   if (path.starts_with("./")) path.erase(0, path.find_first_not_of('/', 1));
@@ -31,6 +23,14 @@ std::string shown_path(const fs::path& full) {
 }
 
 }  // namespace
+
+bool is_excluded(const fs::path& path, std::span<const std::string> patterns) {
+  return std::ranges::any_of(patterns, [&](const std::string& given) {
+    const auto pattern = (fs::path(given) / "").lexically_normal().parent_path();
+    return fnmatch(pattern.c_str(), path.filename().c_str(), 0) == 0 ||
+           fnmatch(pattern.c_str(), path.lexically_normal().c_str(), 0) == 0;
+  });
+}
 
 std::vector<std::string> list_folder(const fs::path& folder, std::span<const std::string> excluded, Inputs& inputs) {
   std::error_code error;
@@ -53,8 +53,10 @@ std::vector<std::string> list_folder(const fs::path& folder, std::span<const std
     const auto name = entry.path().filename();
     const bool is_folder = entry.is_directory(error);
     if (is_folder ? name == ".git" : !has_manifest_extension(name)) continue;
-    // A link may lead in a circle, and a pipe may never end.
-    if ((is_folder ? entry.is_symlink(error) : entry.is_other(error)) || is_excluded(entry.path(), excluded)) {
+    // A link may lead in a circle or, as an editor's lock does, nowhere. A pipe may never end.
+    const bool dangles = error == std::errc::no_such_file_or_directory;
+    if (dangles || (is_folder ? entry.is_symlink(error) : entry.is_other(error)) ||
+        is_excluded(entry.path(), excluded)) {
       inputs.skipped.push_back(shown_path(entry.path()));
     } else if (!is_folder) {
       files.push_back(shown_path(entry.path()));

@@ -13,4 +13,7 @@ namespace pinhole::manifest {
 std::vector<std::string> list_folder(const std::filesystem::path& folder, std::span<const std::string> excluded,
                                      Inputs& inputs);
 
+/// Whether one of the patterns matches the path or its last name.
+bool is_excluded(const std::filesystem::path& path, std::span<const std::string> patterns);
+
 }  // namespace pinhole::manifest

@@ -6,11 +6,15 @@
 #include "build_graph.h"
 #include "causes.h"
 #include "folder.h"
+#include "listed_paths.h"
 #include "pinhole/manifest/file.h"
 #include "pinhole/manifest/parallel.h"
 
 namespace pinhole::manifest {
 namespace {
+
+constexpr std::string_view render_applied =
+    "pipe what flux build kustomization or argocd app manifests prints to pinhole render -";
 
 /// One path, and what reading it gave. With neither a file nor an error, it is skipped.
 struct Candidate {
@@ -100,41 +104,91 @@ void read_candidate(Candidate& candidate, InputBudget& budget) {
   }
 }
 
-// A file that is named outright is taken as it is.
+// Each round reads what the kustomizations of the round before have listed. A file that is named outright is taken as
+// it is, and so is no part of the graph.
+void read_all(std::vector<Candidate>& candidates, BuildGraph& graph, std::span<const std::string> excluded,
+              Inputs& inputs, InputBudget& budget) {
+  for (auto& candidate : candidates) {
+    if (!candidate.named_outright) candidate.in_graph = &graph.add_file(candidate.path, true);
+  }
+  for (std::size_t next = 0; next < candidates.size();) {
+    constexpr std::size_t files_worth_a_thread = 16;
+    const auto end = candidates.size();
+    for_each_index(end - next, (end - next) / files_worth_a_thread,
+                   [&](std::size_t index) { read_candidate(candidates[next + index], budget); });
+    for (; next < end; ++next) {
+      auto& kustomization = candidates[next].kustomization;
+      if (!kustomization) continue;
+      for (const auto& file : unread_files_of(*kustomization, candidates[next].path, graph, excluded, inputs.skipped)) {
+        if (!graph.has(file)) candidates.push_back({.path = file, .in_graph = &graph.add_file(file, false)});
+      }
+    }
+  }
+}
+
+void connect_deployer(const Source& source, const Object& object, BuildGraph& graph, Inputs& inputs) {
+  auto sources = read_deployer(object);
+  if (sources.empty()) return;
+  const auto where = source.location(object.place.start);
+  bool all_followed = true;
+  for (auto& each : sources) {
+    const bool only_lists = each.only_lists;
+    const bool followed = graph.add_deployer(where, object.name, std::move(each), inputs.not_judged);
+    all_followed = all_followed && followed;
+    if (followed && !only_lists) {
+      inputs.unlike_builds.emplace_back(where, text::cat("this changes the files that it applies; ", render_applied));
+    }
+  }
+  if (all_followed) inputs.followed.insert(&object);
+}
+
 void connect(std::vector<Candidate>& candidates, BuildGraph& graph, Inputs& inputs) {
   for (auto& candidate : candidates) {
-    if (!candidate.named_outright) candidate.in_graph = &graph.add_file(candidate.path);
-  }
-  for (const auto& candidate : candidates) {
-    if (candidate.kustomization) graph.add_kustomization(candidate.path, *candidate.kustomization);
-  }
-  for (const auto& candidate : candidates) {
-    if (!candidate.file || candidate.in_graph == nullptr || candidate.in_graph->use != BuildGraph::Use::manifest)
-      continue;
-    for (const auto& object : candidate.file->objects) {
-      auto deployer = read_deployer(object);
-      if (deployer && graph.add_deployer(candidate.path, std::move(*deployer))) inputs.followed.insert(&object);
+    if (!candidate.kustomization) continue;
+    if (!candidate.kustomization->only_lists) {
+      const auto folder = std::filesystem::path(candidate.path).parent_path().string();
+      inputs.unlike_builds.emplace_back(
+          Location{candidate.path}, text::cat("this does more than list files; render what it builds: kustomize build ",
+                                              folder.empty() ? "." : folder, " | pinhole render -"));
     }
+    graph.add_kustomization(candidate.path, std::move(*candidate.kustomization), candidate.not_judged);
+  }
+  for (const auto& candidate : candidates) {
+    if (!candidate.file || candidate.in_graph == nullptr || !candidate.in_graph->is_manifest()) continue;
+    for (const auto& object : candidate.file->objects) connect_deployer(candidate.file->source, object, graph, inputs);
   }
   graph.resolve();
 }
 
-void collect(Candidate& candidate, Inputs& inputs) {
-  using enum BuildGraph::Use;
-  const auto add_not_judged = [&](const char* kind) {
-    inputs.not_judged.push_back({{candidate.path}, kind, candidate.path, check_what_kustomize_builds});
+void place_in_builds(Inputs::File& file, const BuildGraph::File& in_graph, Inputs& inputs) {
+  file.builds = in_graph.builds;
+  file.unlisted = in_graph.unlisted;
+  const auto add = [&](std::string why) {
+    inputs.unlike_builds.emplace_back(Location{file.source.name()}, std::move(why));
   };
-  const auto use = candidate.in_graph != nullptr ? candidate.in_graph->use : manifest;
-  if (use == patch) return add_not_judged("kustomize patch");
-  if (use == unused_component) return add_not_judged("kustomize component");
-  if (candidate.kustomization) {
-    const auto is_inline = [](const Kustomization::Patch& each) { return each.path.empty(); };
-    if (std::ranges::any_of(candidate.kustomization->patches, is_inline)) return add_not_judged("kustomize patch");
-    if (candidate.kustomization->changes_names_or_labels) return add_not_judged("kustomize change of names or labels");
-  }
-  if (use == other || (!candidate.file && candidate.errors.empty())) return inputs.skipped.push_back(candidate.path);
+  if (file.unlisted)
+    add("no kustomization lists this; render what kustomize builds: kustomize build FOLDER | pinhole render -");
+  const auto fills_ns = [](const Build& build) { return !build.ns.empty() && !build.replaces_ns; };
+  const auto lacks_ns = [](const Object& each) { return each.ns.empty() && !is_cluster_scoped(each.group, each.kind); };
+  if (std::ranges::any_of(file.builds, fills_ns) && std::ranges::any_of(file.objects, lacks_ns))
+    add(text::cat("an Application gives this its namespace; ", render_applied));
+}
 
-  if (candidate.file && candidate.in_graph != nullptr) candidate.file->builds = candidate.in_graph->builds;
+void collect(Candidate& candidate, Inputs& inputs) {
+  if (const auto* in_graph = candidate.in_graph) {
+    const auto add_not_judged = [&](std::string_view kind) {
+      inputs.not_judged.push_back({{candidate.path}, std::string(kind), candidate.path, check_what_kustomize_builds});
+    };
+    if (in_graph->is_patch) add_not_judged(kustomize_patch);
+    if (in_graph->in_unused_component) return add_not_judged("kustomize component");
+    if (!in_graph->is_manifest()) {
+      if (!in_graph->is_patch) inputs.skipped.push_back(candidate.path);
+      return;
+    }
+    if (candidate.file) place_in_builds(*candidate.file, *in_graph, inputs);
+  }
+  if (!candidate.file && candidate.errors.empty() && candidate.not_judged.empty())
+    inputs.skipped.push_back(candidate.path);
   if (candidate.file) inputs.files.push_back(std::move(candidate.file));
   std::ranges::move(candidate.errors, std::back_inserter(inputs.errors));
   std::ranges::move(candidate.not_judged, std::back_inserter(inputs.not_judged));
@@ -161,11 +215,9 @@ Inputs read_inputs(std::span<const std::string> paths, std::span<const std::stri
     }
   }
 
-  constexpr std::size_t files_worth_a_thread = 16;
-  for_each_index(candidates.size(), candidates.size() / files_worth_a_thread,
-                 [&](std::size_t index) { read_candidate(candidates[index], budget); });
-  if (budget.exceeded()) return {.errors = {{Location(), budget.error()}}};
   BuildGraph graph;
+  read_all(candidates, graph, excluded, inputs, budget);
+  if (budget.exceeded()) return {.errors = {{Location(), budget.error()}}};
   connect(candidates, graph, inputs);
   for (auto& candidate : candidates) collect(candidate, inputs);
   return inputs;

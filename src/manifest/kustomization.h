@@ -20,21 +20,26 @@ struct Kustomization {
   };
 
   bool is_component = false;
-  bool changes_names_or_labels = false;
+  bool only_lists = true;  ///< It adds nothing to its resources and changes nothing in them, however harmless.
   std::string ns;
   bool replaces_ns = true;
   std::vector<std::string> resources;
   std::vector<std::string> components;
   std::vector<std::string> other_files;  ///< Generators' content, plugins' settings and charts' values.
+  std::vector<std::string> charts;       ///< Their names.
   std::vector<Patch> patches;
   std::vector<Change> changes;  ///< Other than by patches.
 };
 
+inline constexpr std::string_view kustomization_names[] = {"kustomization.yaml", "kustomization.yml", "Kustomization"};
+inline constexpr std::string_view kustomize_patch = "kustomize patch";
+
 bool is_kustomization_file(const std::filesystem::path& path);
 Kustomization read_kustomization(json::View content);
 
-/// Absent unless it is a Flux Kustomization or an Argo CD Application. Its resources start at the repository's root.
-std::optional<Kustomization> read_deployer(const Object& object);
+/// One for a Flux Kustomization, and one for each source of an Argo CD Application. Each has one resource, which starts
+/// at the repository's root, or is empty if the source is no folder of manifests.
+std::vector<Kustomization> read_deployer(const Object& object);
 
 /// `text` is the patch itself; empty if it cannot be read.
 std::vector<Change> changes_by(const Kustomization::Patch& patch, std::string text);

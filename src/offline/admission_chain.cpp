@@ -5,6 +5,7 @@
 #include "pinhole/manifest/yaml.h"
 #include "pinhole/projection/admit.h"
 #include "place_findings.h"
+#include "pointer_slips.h"
 
 namespace pinhole::offline {
 namespace {
@@ -45,7 +46,8 @@ std::vector<AdmissionChain::Attempt> AdmissionChain::admit_all(const std::vector
   manifest::for_each_index(writes.size(), writes.size() / objects_worth_a_thread, [&](std::size_t index) {
     if (writes[index]->is_workload()) attempts[index] = admit(*writes[index], after_, cluster_.after());
   });
-  const InstallOrder order(writes);
+  InstallOrder order(writes);
+  EarlyState last;
   for (std::size_t index = 0; index < writes.size(); ++index) {
     const auto& write = *writes[index];
     auto& attempt = attempts[index];
@@ -53,7 +55,7 @@ std::vector<AdmissionChain::Attempt> AdmissionChain::admit_all(const std::vector
       // A pointer is judged against what was there before it.
       attempt = admit(write, write.is_core("ConfigMap") ? before_ : after_, cluster_.after());
     } else if (attempt && attempt->pods && attempt->verdict() != Verdict::denied) {
-      if (const auto gap = order.gap_for(write, attempt->pods->pointers)) add_early_findings(*attempt, write, *gap);
+      add_early_findings(*attempt, write, order, last);
     }
   }
   return attempts;
@@ -85,9 +87,36 @@ void AdmissionChain::add_pods(ObjectResult& result, const Write& write, const pr
   if (options_.strict) add_findings(result, check_strictly(planned, result.patch), result.subject);
 }
 
-void AdmissionChain::add_early_findings(ObjectResult& result, const Write& write, const InstallOrder::Gap& gap) const {
-  OfflineState state(&cluster_.before(), cluster_.before().claims());
-  for (const auto* present : gap.present) SimulatedCluster::record_policy(*present, state);
+// `pointers` bind the workload once the input is applied. Those that bind it now matter too, as they may be replaced.
+std::vector<const Write*> AdmissionChain::present_in(const InstallOrder::Gap& gap, const Write& write,
+                                                     std::vector<std::string> pointers, InstallOrder& order) const {
+  const auto stored = state_of(cluster_.before(), write.request.scope);
+  if (!stored) return {};
+  const PlannedPods planned(*write.workload, write.request.object, *stored, write.request.scope, cluster_.accounts());
+  const auto& binding = planned.plan().binding();
+  if (binding.named) pointers.push_back(binding.named->name);
+  for (const auto* list : {&binding.candidates, &binding.grants}) {
+    for (const auto& pointer : *list) pointers.push_back(pointer->name);
+  }
+  std::vector<std::string_view> secrets;
+  for (const auto& reference : planned.pod().references)
+    secrets.insert(secrets.end(), {reference.secret, pointer::generated_from(reference.secret)});
+  return order.present_in(gap, write, pointers, secrets);
+}
+
+void AdmissionChain::add_early_findings(ObjectResult& result, const Write& write, InstallOrder& order,
+                                        EarlyState& last) const {
+  const auto bound_by = result.pods ? std::span(result.pods->pointers) : std::span<std::string>();
+  const auto found = order.gap_for(write, bound_by);
+  if (!found) return;
+  const auto& gap = *found;
+  auto present = present_in(gap, write, {bound_by.begin(), bound_by.end()}, order);
+  if (!last.state || present != last.present) {
+    last.state.emplace(&cluster_.before(), cluster_.before().claims());
+    for (const auto* each : present) SimulatedCluster::record_policy(*each, *last.state);
+    last.present = std::move(present);
+  }
+  auto& state = *last.state;
   const auto early = admit(write, admission::Engine(options_.config, state), state);
   if (!early) return;
 
@@ -146,6 +175,8 @@ AdmissionChain::Attempt AdmissionChain::mutate_and_validate(const Write& write, 
   if (auto error = lack_of_verdict(write, validation)) return tl::unexpected(std::move(*error));
   add_findings(result, std::move(validation.findings), request.object);
   add_findings(result, cluster_.missing_keys(write), request.object);
+  if (write.is_core("ConfigMap") && !write.pointer && !write.object->is_review())
+    add_findings(result, check_meant_as_pointer(request.object), request.object);
   if (options_.with_diffs && !result.patch.empty()) {
     const auto as_written = write.merged ? result.admitted() : json::Document();
     if (!as_written) return tl::unexpected(write.error_at({}, as_written.error().message));

@@ -26,7 +26,14 @@ class AdmissionChain {
   Attempt admit(const Write& write, const admission::Engine& engine, policy::State& state) const;
   Attempt mutate_and_validate(const Write& write, const admission::Engine& engine) const;
   void add_pods(ObjectResult& result, const Write& write, const projection::NamespaceState& state) const;
-  void add_early_findings(ObjectResult& result, const Write& write, const InstallOrder::Gap& gap) const;
+  /// What exists in a gap of an install. The next gap often has the same.
+  struct EarlyState {
+    std::vector<const Write*> present;
+    std::optional<OfflineState> state;
+  };
+  void add_early_findings(ObjectResult& result, const Write& write, InstallOrder& order, EarlyState& last) const;
+  std::vector<const Write*> present_in(const InstallOrder::Gap& gap, const Write& write,
+                                       std::vector<std::string> pointers, InstallOrder& order) const;
 
   SimulatedCluster& cluster_;
   admission::Engine before_;

@@ -1,12 +1,22 @@
 #include "pinhole/offline/evaluate.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "admission_chain.h"
 #include "coverage.h"
 #include "loaded_input.h"
+#include "uncertain_verdicts.h"
 
 namespace pinhole::offline {
+namespace {
+
+bool is_chart(const std::string& path) {
+  std::error_code is_no_folder;
+  return std::filesystem::exists(path + "/Chart.yaml", is_no_folder);
+}
+
+}  // namespace
 
 Result<Outcome> evaluate(const Options& options) {
   LoadedInput loaded(options);
@@ -17,7 +27,7 @@ Result<Outcome> evaluate(const Options& options) {
   outcome.has_workloads = std::ranges::any_of(loaded.writes, &Write::is_workload);
   auto& inputs = outcome.inputs;
   outcome.results.reserve(attempts.size());
-  const UncertainDenials uncertain(loaded.writes, loaded.cluster);
+  const UncertainVerdicts uncertain(loaded.writes, loaded.cluster);
   for (std::size_t index = 0; index < attempts.size(); ++index) {
     auto& attempt = attempts[index];
     if (!attempt) {
@@ -34,7 +44,9 @@ Result<Outcome> evaluate(const Options& options) {
   }
   list_unknown_kinds(loaded.writes, inputs);
   offer_exclude(inputs.errors, options);
-  if (outcome.results.empty() && inputs.errors.empty()) {
+  // What is not judged fails no run. But whoever names a chart expects that chart to be checked.
+  if (outcome.results.empty() && inputs.errors.empty() &&
+      (inputs.not_judged.empty() || std::ranges::any_of(options.paths, is_chart))) {
     inputs.errors.emplace_back(manifest::Location(), text::cat("nothing was checked: no Kubernetes object",
                                                                inputs.not_judged.empty() ? "" : " that can be judged",
                                                                " is in ", text::join(options.paths, ", ")));

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view helm_hook = "helm.sh/hook";
 constexpr std::string_view helm_weight = "helm.sh/hook-weight";
+constexpr std::string_view helm_deletion = "helm.sh/hook-delete-policy";
 constexpr std::string_view argo_hook = "argocd.argoproj.io/hook";
 constexpr std::string_view argo_wave = "argocd.argoproj.io/sync-wave";
 
@@ -87,7 +88,7 @@ bool are_in_one_application(const Write& one, const Write& other) {
 
 bool is_deleted_before(const Write& pointer, Step written, Step needed) {
   return written.phase == Phase::before && needed.phase != Phase::before &&
-         lists(pointer, "helm.sh/hook-delete-policy", "hook-succeeded");
+         lists(pointer, helm_deletion, "hook-succeeded");
 }
 
 using Absence = std::optional<InstallOrder::Gap>;
@@ -124,6 +125,22 @@ Absence absence_under_argo(const Write& pointer, const Write& workload) {
                             argo_wave, ": \"", needed.weight, '"')}};
 }
 
+Absence absence_of(const Write& pointer, const Write& workload, std::string_view helm_action) {
+  return helm_action.empty() ? absence_under_argo(pointer, workload)
+                             : absence_under_helm(pointer, workload, helm_action);
+}
+
+// All that decides when a pointer is written, but for its name and its file.
+std::string timing_of(const Write& pointer) {
+  const auto& file = pointer.source->name();
+  auto timing = text::cat(chart_of(pointer), '\n',
+                          file == manifest::standard_input_name ? file : file.substr(0, file.rfind('/') + 1));
+  for (const auto key : {helm_hook, helm_weight, helm_deletion, argo_hook, argo_wave})
+    timing += text::cat('\n', annotation_of(pointer, key));
+  for (const auto* build : pointer.builds) timing += text::cat('\n', build->root);
+  return timing;
+}
+
 }  // namespace
 
 InstallOrder::InstallOrder(std::span<const Write* const> writes) {
@@ -141,30 +158,68 @@ std::optional<InstallOrder::Gap> InstallOrder::gap_for(const Write& workload,
   if (found == namespaces_.end() || workload.object->is_review()) return std::nullopt;
   const auto& ns = found->second;
 
-  const auto gap_by = [&](auto absence_of) {
+  const auto gap_under = [&](std::string_view helm_action) {
     Absence gap;
     for (const auto& name : pointers) {
       const auto pointer = ns.pointers.find(name);
-      if (!gap && pointer != ns.pointers.end()) gap = absence_of(*pointer->second);
+      if (!gap && pointer != ns.pointers.end()) gap = absence_of(*pointer->second, workload, helm_action);
     }
-    if (!gap) return gap;
-    for (const auto& [name, pointer] : ns.pointers) {
-      if (!absence_of(*pointer)) gap->present.push_back(pointer);
-    }
-    if (ns.itself != nullptr) gap->present.push_back(ns.itself);
+    if (gap) gap->helm_action = helm_action;
     return gap;
   };
-  const auto under_helm = [&](std::string_view action) {
-    return gap_by([&](const Write& pointer) { return absence_under_helm(pointer, workload, action); });
-  };
-  if (auto gap = under_helm(ns.is_upgrade ? "upgrade" : "install")) return gap;
-  if (auto gap = gap_by([&](const Write& pointer) { return absence_under_argo(pointer, workload); })) return gap;
+  if (auto gap = gap_under(ns.is_upgrade ? "upgrade" : "install")) return gap;
+  if (auto gap = gap_under("")) return gap;
   // Whatever an install creates is there for a later upgrade, unless that upgrade is the first to bring it.
   if (ns.is_upgrade || !lists(workload, helm_hook, "pre-upgrade") || lists(workload, helm_hook, "pre-install"))
     return std::nullopt;
-  auto gap = under_helm("upgrade");
+  auto gap = gap_under("upgrade");
   if (gap) gap->certain = false;
   return gap;
+}
+
+// Of pointers with one timing, the first by name is written first. Any that is in another file may be in another
+// release, so one of those is kept too.
+void InstallOrder::InNamespace::find_earliest() {
+  std::map<std::string, const manifest::Source*> first_files;  // Null once a second is kept.
+  for (const auto& entry : pointers) {
+    const auto* pointer = entry.second;
+    const auto timing = timing_of(*pointer);
+    const auto add = [&](std::string_view secret) {
+      const auto [first, is_new] = first_files.try_emplace(text::cat(secret, '\n', timing), pointer->source);
+      if (!is_new && (first->second == nullptr || first->second == pointer->source)) return;
+      if (!is_new) first->second = nullptr;
+      earliest[secret].push_back(pointer);
+    };
+    add("");
+    std::ranges::for_each(pointer->pointer->secrets, add);
+  }
+}
+
+std::vector<const Write*> InstallOrder::present_in(const Gap& gap, const Write& workload,
+                                                   std::span<const std::string> pointers,
+                                                   std::span<const std::string_view> secrets) {
+  auto& ns = namespaces_.at(workload.request.scope.ns);
+  if (ns.earliest.empty()) ns.find_earliest();
+  std::vector<const Write*> present;
+  const auto add_if_there = [&](const Write* pointer) {
+    if (absence_of(*pointer, workload, gap.helm_action)) return false;
+    present.push_back(pointer);
+    return true;
+  };
+  const auto add_one_naming = [&](std::string_view secret) {
+    const auto naming = ns.earliest.find(secret);
+    if (naming == ns.earliest.end()) return;
+    for (const auto* pointer : naming->second) {
+      if (add_if_there(pointer)) return;
+    }
+  };
+  for (const auto& name : pointers) {
+    if (const auto found = ns.pointers.find(name); found != ns.pointers.end()) add_if_there(found->second);
+  }
+  std::ranges::for_each(secrets, add_one_naming);
+  add_one_naming("");
+  if (ns.itself != nullptr) present.push_back(ns.itself);
+  return present;
 }
 
 }  // namespace pinhole::offline

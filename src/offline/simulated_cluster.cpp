@@ -6,6 +6,7 @@
 #include "pinhole/manifest/apply.h"
 #include "pinhole/nodeclaim/rules.h"
 #include "pinhole/pointer/read.h"
+#include "pointer_slips.h"
 
 namespace pinhole::offline {
 namespace {
@@ -39,7 +40,7 @@ SimulatedCluster::SimulatedCluster(const policy::Config& config, Time now, std::
       cluster_(std::move(cluster)),
       claims_(config, now, cluster_),
       live_(cluster_ ? std::make_unique<cluster::LiveState>(cluster_, claims_) : nullptr),
-      before_(live_.get(), claims_),
+      before_(live_.get(), claims_, true),
       after_(&before_, claims_),
       accounts_(cluster_) {}
 
@@ -58,6 +59,7 @@ void SimulatedCluster::record(Write& write, OfflineState& state) {
     write.pointer = std::make_shared<const pointer::Pointer>(pointer::read_pointer(object, request.scope.ns));
   }
   record_policy(write, state);
+  if (write.pointer) require_plain_data(write);
   if (write.is_core("Secret")) secret_keys_.add(request.scope, request.name, object);
   if (write.is_core("ServiceAccount")) accounts_.add(request.scope, object);
 }
@@ -96,7 +98,8 @@ Result<void> SimulatedCluster::find_stored(Write& write) {
   const bool matters = write.is_workload() || write.is_core("ConfigMap") || write.is_core("Namespace") ||
                        nodeclaim::is_claim(config_, request.group, request.kind) ||
                        write.object->is("coordination.k8s.io", "Lease");
-  if (!cluster_ || !matters || request.name.empty() || manifest::has_variable(request.name)) return {};
+  if (!cluster_ || !matters || request.name.empty()) return {};
+  if (manifest::has_variable(request.name) || manifest::has_variable(request.scope.ns)) return {};
   const auto plural = write.is_core("Namespace") ? "namespaces" : request.resource;
   auto stored = cluster_->find(
       kube::path({write.object->api_version, plural}, {request.scope.cluster, request.scope.ns, request.name}),

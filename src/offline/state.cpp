@@ -1,9 +1,15 @@
 #include "pinhole/offline/state.h"
 
+#include "pinhole/manifest/object.h"
+
 namespace pinhole::offline {
 
 using policy::Freshness;
 using policy::Scope;
+
+bool OfflineState::has_below(Scope scope) const {
+  return below_ != nullptr && !(below_is_cluster_ && manifest::has_variable(scope.ns));
+}
 
 void OfflineState::set_pointer(Scope scope, std::string_view name, pointer::PointerRef pointer) {
   auto& layer = layer_of(scope);
@@ -24,7 +30,7 @@ void OfflineState::set_workload(Scope scope, const workload::Kind& kind, std::st
 Result<OfflineState::Resolved> OfflineState::resolve(Scope scope, Layer& layer) {
   policy::Namespace ns;
   std::vector<pointer::PointerRef> pointers;
-  if (below_ != nullptr) {
+  if (has_below(scope)) {
     const auto stored_ns = below_->namespace_of(scope, Freshness::fresh);
     if (!stored_ns) return failure(stored_ns);
     const auto stored = below_->pointers(scope, Freshness::fresh);
@@ -69,7 +75,7 @@ Result<pointer::PointerRef> OfflineState::pointer(Scope scope, std::string_view 
 }
 
 Result<policy::Permission> OfflineState::may(const policy::User& user, Scope scope, const policy::Right& right) {
-  if (below_ == nullptr) return policy::Permission::unknown;
+  if (!has_below(scope)) return policy::Permission::unknown;
   auto permission = below_->may(user, scope, right);
   // Most deployers may not ask RBAC about a Pod's account, so that is only unknown. For the user of --as it is an
   // error.
@@ -78,7 +84,7 @@ Result<policy::Permission> OfflineState::may(const policy::User& user, Scope sco
 }
 
 Result<OfflineState::Roles> OfflineState::roles(Scope scope, const rbac::Identity& who) {
-  if (below_ == nullptr) return nullptr;
+  if (!has_below(scope)) return nullptr;
   auto roles = below_->roles(scope, who);
   return !roles && roles.error().status == 403 ? nullptr : roles;
 }
@@ -91,7 +97,7 @@ Result<void> OfflineState::each_workload(const workload::Kinds& kinds, Scope sco
     }
     return {};
   });
-  if (!own || below_ == nullptr) return own;
+  if (!own || !has_below(scope)) return own;
   return below_->each_workload(kinds, scope, [&](const workload::Kind& kind, json::View object) {
     if (!workloads.contains({&kind, object["metadata"]["name"].string()})) visit(kind, object);
   });

@@ -134,7 +134,8 @@ std::vector<Write> writes_of(manifest::Inputs& inputs, std::string_view default_
   for (const auto& file : inputs.files) {
     for (const auto& object : file->objects) {
       const auto first = writes.size();
-      if (file->builds.empty()) add({&file->source, &object}, first, nullptr);
+      if (file->builds.empty())
+        add({.source = &file->source, .object = &object, .unlisted = file->unlisted}, first, nullptr);
       for (const auto& build : file->builds) {
         if (!add({&file->source, &object}, first, &build)) break;
       }

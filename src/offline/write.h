@@ -25,6 +25,7 @@ struct Write {
   const workload::Kind* workload = nullptr;  ///< Null if it is none.
   pointer::PointerRef pointer;
   std::vector<const manifest::Build*> builds;  ///< Those that put the object in this namespace.
+  bool unlisted = false;                       ///< As its file is.
 
   json::View to_store() const { return merged ? merged->view() : request.object; }
   bool is_core(std::string_view kind) const { return request.kind == kind && request.group.empty(); }

@@ -30,6 +30,18 @@ def test_state_comes_from_the_cluster_and_nothing_is_written(cluster, ns, live):
     assert [each["verdict"] for each in live(stream(BOUND, GREEDY)).values()] == ["patched", "denied"]
 
 
+def test_the_cluster_is_not_asked_about_a_namespace_that_is_a_variable(live):
+    def unplaced(text):
+        return text.replace("metadata:\n", "metadata:\n  namespace: ${NS}\n", 1)
+
+    assert live(unplaced(GREEDY)) == {}
+    found = live(stream(*map(unplaced, [POINTER, BOUND, GREEDY])))
+    assert {name: each["verdict"] for name, each in found.items()} == {
+        "ConfigMap/mailer": "allowed",
+        "Deployment/greedy": "denied",
+    }
+
+
 def test_rbac_is_asked(live):
     assert rules(live(POINTER, "--as", "ada")["ConfigMap/mailer"]) == ["pointer-publisher"]
 

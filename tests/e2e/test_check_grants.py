@@ -206,6 +206,10 @@ def test_a_hook_under_grants(tmp_path):
     assert findings(GRANTS, early, install) == [("protected-secret", "error")]
     assert findings(GRANTS, early, upgrade) == [("pointer-missing", "warning")]
     assert findings(early, install, flags=[write(tmp_path / "apart.yaml", GRANTS)]) == []
+    # The Secret is protected by a pointer of the same timing as the late one, but of another release.
+    together = write(tmp_path / "release.yaml", stream(annotated(GRANTS, {}, "a"), install))
+    apart = write(tmp_path / "apart.yaml", annotated(early, {}, "z"))
+    assert rules(results(together, apart)["Deployment/greedy"]) == ["protected-secret"]
 
     running = BOUND.replace("pinhole.dev/pointer: mailer", "tier: a")
     state = ("--state", write(tmp_path / "state.yaml", stream(grant_pointer("app-secrets/smtp-password"), running)))

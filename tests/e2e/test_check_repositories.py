@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from harness.offline import BOUND, GREEDY, POINTER, UNBOUND, check, render, stream, write
-from harness.support import run
+from harness.offline import BOUND, GREEDY, POINTER, UNBOUND, check, grant_pointer, render, stream, write
+from harness.support import PINHOLE, run
 
 KEYS_PATCH = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: mailer}\ndata: {items: newer}\n"
 SOPS = "sops: {mac: 'ENC[AES256_GCM,data:eA==,type:str]', version: 3.9.0}\n"
@@ -132,7 +132,8 @@ def test_a_component_that_nothing_lists_and_a_circle(tmp_path):
         "part/app.yaml": BOUND,
         "part/kustomization.yaml": {"kind": "Component", "resources": ["app.yaml"]},
     }
-    assert not_judged(report_of(repository(tmp_path, files))) == [("kustomize component", "app.yaml")]
+    expected = [("kustomize component", "app.yaml"), ("remote or missing resource", "x")]
+    assert not_judged(report_of(repository(tmp_path, files))) == expected
 
 
 @pytest.mark.parametrize("tool", ["Flux", "Argo CD"])
@@ -241,3 +242,233 @@ def test_findings_name_helms_template_and_a_chart_may_leave_its_namespace(tmp_pa
     assert denial["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == template
     after = report_of("-", stdin=stream(rendered, UNBOUND), status=1)["results"][-1]
     assert "template" not in after
+
+
+def taking(key):
+    return UNBOUND + f"          env: [{{name: A, valueFrom: {{secretKeyRef: {{name: db, key: '{key}'}}}}}}]\n"
+
+
+def status_of_build(folder):
+    return check("-", stdin=run("kustomize", "build", folder).stdout).returncode
+
+
+def flux(**spec):
+    return custom("kustomize.toolkit.fluxcd.io/v1", "Kustomization", **spec)
+
+
+def argo(name="a", **spec):
+    return custom("argoproj.io/v1alpha1", "Application", name, destination={"namespace": name}, **spec)
+
+
+USER = grant_pointer("db/user")
+ADMIN = grant_pointer("db/admin", name="debug")
+KEY = "spec.template.spec.containers.0.env.0.valueFrom.secretKeyRef.key"
+TO_ADMIN = [
+    {"target": {"kind": "Deployment"}, "patch": f"[{{op: replace, path: /{KEY.replace('.', '/')}, value: admin}}]"}
+]
+
+
+@pytest.mark.parametrize("way", ["../base", "link"])
+def test_an_overlay_alone_is_read_with_all_that_it_lists(tmp_path, way):
+    files = {
+        "base/web.manifest": taking("admin"),
+        "base/unlisted.yaml": "kind: Pod\nmetadata: [",
+        "base/kustomization.yaml": {
+            "resources": ["web.manifest"],
+            "configMapGenerator": [{"name": "source", "files": ["web.manifest"]}],
+        },
+        "prod/pointer.yaml": USER,
+        "prod/kustomization.yaml": {"resources": [way, "pointer.yaml"], "namespace": "shop"},
+    }
+    prod = repository(tmp_path, files) / "prod"
+    (prod / "link").symlink_to("../base")
+    assert status_of_build(prod) == 1
+    assert verdicts(report_of(prod, status=1)) == {"shop/web": "denied"}
+    assert "Deployment" in run(PINHOLE, "who-can", "-n", "shop", "db", prod, check=False).stdout
+    report = report_of("--exclude", way.removeprefix("../"), prod)
+    assert (len(report["results"]), not_judged(report)) == (1, [])
+
+
+def test_what_a_kustomization_lists_and_cannot_be_read_is_named(tmp_path):
+    listed = ["pointer.yaml", "https://me:hunter2@example.invalid/x.yaml?token=hunter2", "gone.yaml", "one", "two"]
+    content = {"resources": listed, "helmCharts": [{"name": "redis"}], "generators": ["plugin.yaml"]}
+    repository(tmp_path, {"pointer.yaml": USER, "kustomization.yaml": content})
+    for name in ("one", "two"):
+        (tmp_path / name).symlink_to(".")
+    report = report_of(tmp_path)
+    assert not_judged(report) == [
+        ("Helm chart", "redis"),
+        ("kustomize generator", "kustomization.yaml"),
+        ("remote or missing resource", "gone.yaml"),
+        ("remote or missing resource", "x.yaml"),
+    ]
+    assert "hunter2" not in json.dumps(report)
+
+
+REPLACEMENT = {
+    "source": {"kind": "ConfigMap", "fieldPath": "metadata.name"},
+    "targets": [{"select": {"kind": "Deployment"}, "fieldPaths": [KEY]}],
+}
+GENERATED = {"name": "more", "literals": ["selector=app=web", "grants=no slash"]}
+MARKED = {"labels": {"pinhole.dev/active": "v1"}}
+MERGED = {"name": "web", "behavior": "merge", "literals": ["grants=db/other"]}
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        ({"replacements": [REPLACEMENT]}, "kustomize replacement"),
+        ({"replacements": [{"path": "replacement.yaml"}]}, "kustomize replacement"),
+        ({"configMapGenerator": [GENERATED | {"options": MARKED}]}, "generated pointer"),
+        ({"configMapGenerator": [GENERATED], "generatorOptions": MARKED}, "generated pointer"),
+        ({"configMapGenerator": [MERGED]}, "ConfigMap"),
+        ({"labels": [{"pairs": {"pinhole.dev/active": "v2"}}]}, "kustomize change of names or labels"),
+    ],
+)
+def test_a_change_that_gets_the_build_denied_is_named(tmp_path, change, kind):
+    files = {
+        "all.yaml": stream(USER, taking("user")),
+        "replacement.yaml": REPLACEMENT,
+        "kustomization.yaml": {"resources": ["all.yaml"], **change},
+    }
+    assert [each for each, _ in not_judged(report_of(repository(tmp_path, files)))] == [kind]
+    assert status_of_build(tmp_path) == 1
+
+
+@pytest.mark.parametrize(
+    ("deployer", "kind"),
+    [
+        (flux(path="app", patches=TO_ADMIN), "kustomize patch"),
+        (flux(path="app", namePrefix="x-"), "kustomize change of names or labels"),
+        (flux(path="app", components=["../elsewhere"]), "remote or missing resource"),
+        (argo(source={"path": "app", "kustomize": {"patches": TO_ADMIN}}), "kustomize patch"),
+        (argo(sources=[{"path": "app"}, {"chart": "redis"}]), "Application"),
+        (argo(source={"path": "app", "plugin": {}}), "Application"),
+    ],
+)
+def test_what_a_deployer_changes_is_named(tmp_path, deployer, kind):
+    files = {"app/all.yaml": stream(USER, taking("user")), "clusters/prod.yaml": deployer}
+    assert [each for each, _ in not_judged(report_of(repository(tmp_path, files)))] == [kind]
+
+
+def test_an_application_with_several_sources(tmp_path):
+    files = {
+        "argo.yaml": stream(*(argo(name, sources=[{"ref": "values"}, {"path": name}]) for name in "ab")),
+        "a/all.yaml": stream(USER, taking("user")),
+        "b/web.yaml": taking("admin"),
+    }
+    report = report_of(repository(tmp_path, files))
+    assert (verdicts(report)["b/web"], not_judged(report)) == ("allowed", [])
+
+
+@pytest.mark.parametrize("staging", [{"resources": ["../base", "debug.yaml"]}, {"resources": ["../base"]}])
+def test_a_pointer_that_a_build_lacks_does_not_count_in_silence(tmp_path, staging):
+    files = {
+        "base/all.yaml": stream(USER, taking("admin")),
+        "base/kustomization.yaml": {"resources": ["all.yaml"]},
+        "prod/kustomization.yaml": {"resources": ["../base"]},
+        "staging/debug.yaml": ADMIN,
+        "staging/kustomization.yaml": staging,
+    }
+    assert not_judged(report_of(repository(tmp_path, files))) == [("Deployment", "web")]
+    assert status_of_build(tmp_path / "prod") == 1
+
+
+def test_pointers_that_are_applied_on_their_own_count(tmp_path):
+    files = {
+        "app/web.yaml": taking("admin"),
+        "app/kustomization.yaml": {"resources": ["web.yaml"]},
+        "grants/debug.yaml": ADMIN,
+        "grants/kustomization.yaml": {"resources": ["debug.yaml"]},
+        "plain/user.yaml": USER,
+    }
+    assert not_judged(report_of(repository(tmp_path, files))) == []
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"app/kustomization.yaml": {"resources": ["../base"], "namespace": "shop"}},
+        {"app/kustomization.yaml": {"resources": ["../base"], "images": [{"name": "example.com/web", "newTag": "2"}]}},
+        {"app/kustomization.yaml": {"resources": ["../base"], "secretGenerator": [{"name": "db"}]}},
+        {"app/old.yaml": GREEDY},
+        {"flux.yaml": flux(path="app", targetNamespace="shop")},
+        {"argo.yaml": argo(source={"path": "app"})},
+    ],
+)
+def test_render_prints_what_the_build_gives_or_nothing(tmp_path, more):
+    files = {
+        "base/web.yaml": UNBOUND,
+        "base/kustomization.yaml": {"resources": ["web.yaml"]},
+        "app/kustomization.yaml": {"resources": ["../base"]},
+    }
+    app = repository(tmp_path, files) / "app"
+    assert yaml.safe_load(render(app).stdout) == yaml.safe_load(run("kustomize", "build", app).stdout)
+    done = render(repository(tmp_path, more))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "pinhole render -" in done.stderr
+
+
+def listing(entries):
+    metadata = {"name": "shop", "annotations": {"pinhole.dev/protected-secrets": entries}}
+    return yaml.dump({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "kinds"),
+    [
+        (taking("user").replace("app: web", "app: ${APP}"), 0, ["Deployment"]),
+        (taking("${KEY}"), 0, ["Deployment"]),
+        (taking("admin").replace("name: web", "name: web\n  namespace: ${NS}"), 0, ["Deployment"]),
+        (listing("db,${MORE}"), 0, ["Namespace"]),
+        (listing("db,No!"), 1, []),
+        (taking("admin").replace("        app: web", "        app: web\n        version: ${V}"), 1, []),
+        (taking("${KEY}").replace("app: web", "app: other"), 1, []),
+        (custom("sparkoperator.k8s.io/v1beta2", "SparkApplication"), 0, ["SparkApplication"]),
+        (custom("gateway.networking.k8s.io/v1", "HTTPRoute"), 0, []),
+    ],
+)
+def test_only_what_cannot_be_known_is_not_judged(text, status, kinds):
+    assert [kind for kind, _ in not_judged(report_of("-", stdin=stream(USER, text), status=status))] == kinds
+
+
+def test_an_editors_lock_and_a_repository_of_charts_fail_no_run(tmp_path):
+    repository(tmp_path, {"shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"})
+    (tmp_path / ".#pointer.yaml").symlink_to("me@host.123")
+    report = report_of(tmp_path)
+    assert not_judged(report) == [("Helm chart", "shop")]
+    assert str(tmp_path / ".#pointer.yaml") in report["skipped"]
+    assert check(tmp_path / "shop").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ("selector:\n  serviceAccount: web\n  grants: db/user", "give it a value, or remove the key"),
+        ("selector: app=web\n  grants:", 'write "" to revoke everything'),
+        ("secret: db\n  items:", 'write "" to revoke everything'),
+        ("selector: *\n  grants: db/user", "put it in quotes"),
+        ("selector: !canary\n  grants: db/user", "put it in quotes"),
+        ("selector: !canary app=web\n  grants: db/user", "put it in quotes"),
+        ("selector: app=web\n  grants: db/user\n  revision:", None),
+    ],
+)
+def test_a_pointers_value_that_yaml_or_a_tool_would_change_is_refused(data, words):
+    done = check("-", stdin=USER.partition("selector")[0] + data + "\n")
+    assert done.returncode == (2 if words else 0)
+    assert not words or (words in done.stderr and done.stderr.startswith(("<stdin>:7:", "<stdin>:8:")))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("labels", "annotations", "this is an annotation"),
+        ("active", "activ", "misspelt"),
+        ("pinhole.dev", "pinhole.io", "misspelt"),
+        ("active: v1", "active: null", "has no value"),
+        ("pinhole.dev/active", "team", "lacks the label"),
+    ],
+)
+def test_a_config_map_that_looks_meant_as_a_pointer_gets_a_warning(old, new, words):
+    (finding,) = report_of("-", stdin=USER.replace(old, new))["results"][0]["findings"]
+    assert finding["severity"] == "warning" and words in finding["message"]

@@ -16,6 +16,10 @@ struct Change {
   std::string name;
   bool of_pods = true;  ///< It may change a pod template's labels, account or references to Secrets.
   bool of_data = true;  ///< It may change more than labels.
+  /// What to name as not judged, as a string literal. Empty for a patch that is named as a file, and for a
+  /// generator, which matters only if it meets a pointer.
+  std::string_view made_by;
+  bool by_generator = false;
 };
 
 /// One way by which kustomize, Flux or Argo CD takes a file to a cluster.

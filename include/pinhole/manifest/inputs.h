@@ -35,18 +35,22 @@ struct Inputs {
     std::vector<Parsed<Document>> documents;
     std::vector<Object> objects;
     std::vector<Build> builds;  ///< Empty if nothing in the input builds it.
+    bool unlisted = false;      ///< Nothing builds it, though a kustomization is in its folder or above.
   };
 
   std::vector<std::unique_ptr<File>> files;
   std::vector<InputError> errors;
   std::vector<std::string> skipped;  ///< In folders: files that are no manifests, linked folders, and the excluded.
   std::vector<NotJudged> not_judged;
+  /// Why the files as they are written are not what kustomize, Flux or Argo CD would apply.
+  std::vector<InputError> unlike_builds;
   /// Flux Kustomizations and Argo CD Applications whose folder is part of the input.
   std::set<const Object*> followed;
 };
 
 /// A path is a file, `-` for standard input, or a folder, whose .yaml, .yml and .json files are read at any depth and
-/// in the order of their names. It reads on past every error, and uses several threads for large input.
+/// in the order of their names. Then come the other local files that their kustomizations lead to.
+/// It reads on past every error, and uses several threads for large input.
 /// In folders, it skips what has a name or a path that matches one of the shell patterns `excluded`, and leaves
 /// charts' templates and kustomize's patches unread. Input that passes `budget` gives that one error and nothing else.
 Inputs read_inputs(std::span<const std::string> paths, std::span<const std::string> excluded, InputBudget& budget);

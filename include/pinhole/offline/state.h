@@ -14,8 +14,9 @@ namespace pinhole::offline {
 /// that while no other reads. Objects must outlive it.
 class OfflineState final : public policy::State {
  public:
-  /// `below` may be null.
-  OfflineState(policy::State* below, policy::ClaimState& claims) : below_(below), claims_(claims) {}
+  /// `below` may be null. A cluster is not asked about a namespace whose name has a ${VARIABLE}.
+  OfflineState(policy::State* below, policy::ClaimState& claims, bool below_is_cluster = false)
+      : below_(below), below_is_cluster_(below_is_cluster), claims_(claims) {}
 
   /// As in a cluster, the Secret of a pointer that is replaced stays protected. Null removes the pointer.
   void set_pointer(policy::Scope scope, std::string_view name, pointer::PointerRef pointer);
@@ -56,8 +57,10 @@ class OfflineState final : public policy::State {
   Layer& layer_of(policy::Scope scope) { return layers_[{std::string(scope.cluster), std::string(scope.ns)}]; }
   const Result<Resolved>& resolved(policy::Scope scope);
   Result<Resolved> resolve(policy::Scope scope, Layer& layer);
+  bool has_below(policy::Scope scope) const;
 
   policy::State* below_;
+  bool below_is_cluster_;
   policy::ClaimState& claims_;
   std::mutex resolving_;
   std::map<std::pair<std::string, std::string>, Layer> layers_;
