@@ -33,10 +33,11 @@ class BuildGraph {
   bool has(const std::filesystem::path& path) const;
 
   /// Both add to `not_judged` what no verdict will cover, but for the patches that are files of the input.
-  void add_kustomization(const std::string& path, Kustomization kustomization, std::vector<NotJudged>& not_judged);
+  [[gnu::cold]] void add_kustomization(const std::string& path, Kustomization kustomization,
+                                       std::vector<NotJudged>& not_judged);
   /// Returns whether its folder is part of the input. `where` and `name` are those of the object.
-  bool add_deployer(const Location& where, std::string_view name, Kustomization deployer,
-                    std::vector<NotJudged>& not_judged);
+  [[gnu::cold]] bool add_deployer(const Location& where, std::string_view name, Kustomization deployer,
+                                  std::vector<NotJudged>& not_judged);
   void resolve();
 
  private:
@@ -46,8 +47,8 @@ class BuildGraph {
   };
   using Visited = std::set<std::pair<const Node*, std::string>>;
 
-  Node node_in(const std::filesystem::path& folder, Kustomization content, const NotJudged& itself,
-               std::vector<NotJudged>& not_judged);
+  [[gnu::cold]] Node node_in(const std::filesystem::path& folder, Kustomization content, const NotJudged& itself,
+                             std::vector<NotJudged>& not_judged);
   void mark_unbuilt(const std::set<const Node*>& reached);
   bool has_files_in(const std::string& folder) const;
   void visit(const Node& node, Build build, Visited& visited);

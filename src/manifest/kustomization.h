@@ -34,14 +34,16 @@ struct Kustomization {
 inline constexpr std::string_view kustomization_names[] = {"kustomization.yaml", "kustomization.yml", "Kustomization"};
 inline constexpr std::string_view kustomize_patch = "kustomize patch";
 
+// This module is built for speed. What reads builds is marked cold, so that it is built for size instead.
+
 bool is_kustomization_file(const std::filesystem::path& path);
-Kustomization read_kustomization(json::View content);
+[[gnu::cold]] Kustomization read_kustomization(json::View content);
 
 /// One for a Flux Kustomization, and one for each source of an Argo CD Application. Each has one resource, which starts
 /// at the repository's root, or is empty if the source is no folder of manifests.
-std::vector<Kustomization> read_deployer(const Object& object);
+[[gnu::cold]] std::vector<Kustomization> read_deployer(const Object& object);
 
 /// `text` is the patch itself; empty if it cannot be read.
-std::vector<Change> changes_by(const Kustomization::Patch& patch, std::string text);
+[[gnu::cold]] std::vector<Change> changes_by(const Kustomization::Patch& patch, std::string text);
 
 }  // namespace pinhole::manifest

@@ -33,8 +33,12 @@ UncertainVerdicts::UncertainVerdicts(std::span<const Write* const> writes, Simul
   const auto add_namespace_of = [&](const Write& write) {
     namespaces_.insert(write.is_core("Namespace") ? write.request.name : write.request.scope.ns);
   };
+  const manifest::Document* previous = nullptr;
   for (const auto* write : writes) {
     const auto& request = write->request;
+    const auto* document = write->object->document;
+    if (std::exchange(previous, document) != document && manifest::has_variable(document->text))
+      documents_with_variables_.insert(document);
     if ((write->pointer || write->is_core("Namespace")) && is_changed_in_every_build(*write)) add_namespace_of(*write);
     if (write->pointer && (manifest::has_variable(request.scope.ns) || manifest::has_variable(request.name)))
       pointer_has_variable_ = true;
@@ -70,7 +74,10 @@ std::string_view UncertainVerdicts::doubt_about(const ObjectResult& result, cons
              })) {
     return "a kustomization builds it without one of its pointers, so check what kustomize builds";
   }
-  return depends_on_variable(result, write, state_, pointer_has_variable_)
+  // Most input has no variable, and is spared reading its templates again.
+  const bool near_variable = pointer_has_variable_ || manifest::has_variable(result.ns) ||
+                             documents_with_variables_.contains(write.object->document);
+  return near_variable && depends_on_variable(result, write, state_, pointer_has_variable_)
              ? "its verdict depends on a ${VARIABLE}, so check it with the values filled in, as by flux envsubst"
              : "";
 }

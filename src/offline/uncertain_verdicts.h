@@ -25,6 +25,7 @@ class UncertainVerdicts {
   std::set<std::string_view> namespaces_;  ///< Where the pointers or the Namespace will differ from the files.
   /// The builds that have some version of a pointer or a workload. None for one that is unlisted.
   std::map<Write::Identity, std::set<std::size_t>> roots_;
+  std::set<const manifest::Document*> documents_with_variables_;
   bool pointer_has_variable_ = false;
 };
 

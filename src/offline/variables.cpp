@@ -41,14 +41,6 @@ bool is_about_variable_key(const policy::Finding& finding, const workload::PodTe
   });
 }
 
-// Most input has no variable, and is spared reading its templates again. A list's text is too long to search for each
-// item.
-bool may_have_variable(const Write& write) {
-  return has_variable(write.request.scope.ns) ||
-         (write.object->written.raw() != write.object->document->content.view().raw() ||
-          has_variable(write.object->document->text));
-}
-
 }  // namespace
 
 bool depends_on_variable(const ObjectResult& result, const Write& write, policy::PointerState& state,
@@ -57,7 +49,7 @@ bool depends_on_variable(const ObjectResult& result, const Write& write, policy:
   const bool denied = result.verdict() == Verdict::denied;
   if (denied && write.is_core("Namespace"))
     return has_variable(request.object["metadata"]["annotations"][policy::protected_secrets_annotation].string());
-  if (!write.is_workload() || !request.object || (!denied && !may_have_variable(write))) return false;
+  if (!write.is_workload() || !request.object) return false;
 
   const workload::PodTemplate pod(*write.workload, request.object);
   const bool ns_has_variable = has_variable(request.scope.ns);
