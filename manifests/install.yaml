@@ -79,6 +79,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  # To warn a pointer's writer of Pods that need their account's pull secrets.
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
   # Following a pointer.
   - {apiGroups: [""], resources: [podtemplates], verbs: [list]}
   - {apiGroups: [""], resources: [pods, replicationcontrollers], verbs: [list, watch]}

@@ -3,6 +3,7 @@
 #include "key_change_report.h"
 #include "pinhole/cluster/enrolment.h"
 #include "pinhole/cluster/reads.h"
+#include "pinhole/cluster/service_accounts.h"
 #include "pinhole/cluster/untrusted.h"
 
 namespace pinhole::cluster {
@@ -36,6 +37,12 @@ Result<policy::Enrolled> LiveState::enrol(policy::Scope scope, const policy::Enr
 
 Result<void> LiveState::each_workload(const workload::Kinds& kinds, policy::Scope scope, const Visit& visit) {
   return workloads_.visit(kinds, scope, visit);
+}
+
+void LiveState::each_service_account(policy::Scope scope, const std::function<void(json::View)>& visit) {
+  // A review is waiting.
+  static_cast<void>(
+      list_service_accounts(*client_, scope, visit, {.cached = true, .timeout = std::chrono::seconds(1)}));
 }
 
 }  // namespace pinhole::cluster

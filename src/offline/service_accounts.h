@@ -3,10 +3,10 @@
 #include <map>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "pinhole/kube/client.h"
 #include "pinhole/policy/request.h"
+#include "pinhole/projection/account_pull_secrets.h"
 
 namespace pinhole::offline {
 
@@ -18,13 +18,14 @@ class ServiceAccounts {
   explicit ServiceAccounts(std::shared_ptr<kube::Client> cluster) : cluster_(std::move(cluster)) {}
 
   /// Throws json::TypeError.
-  void add(policy::Scope scope, json::View account);
-  Result<std::vector<std::string>> pull_secrets(policy::Scope scope, std::string_view account);
+  void add(policy::Scope scope, json::View account) { in(scope).pull_secrets.add(account); }
+  /// Never null. Use it only for that template. Fails if what the template gets is not known. Throws json::TypeError.
+  Result<const projection::AccountPullSecrets*> pull_secrets(policy::Scope scope, const workload::PodTemplate& pod);
 
  private:
   struct InNamespace {
-    std::map<std::string, std::vector<std::string>, std::less<>> pull_secrets;
-    std::optional<Result<std::string>> listed;
+    projection::AccountPullSecrets pull_secrets;
+    std::optional<Result<void>> listed;
   };
 
   InNamespace& in(policy::Scope scope) { return namespaces_[{std::string(scope.cluster), std::string(scope.ns)}]; }

@@ -9,6 +9,7 @@ from harness.objects import SECRET, container, grants, greedy_template, key_ref,
 from harness.support import PINHOLE, eventually, run
 
 A, B = f"{SECRET}/a", f"{SECRET}/b"
+PULL = "registry/.dockerconfigjson"
 EXEMPT = {"pinhole.dev/exempt": "true"}
 
 
@@ -178,6 +179,55 @@ def test_pinhole_namespace_says_which_namespace_is_unguarded(api, cluster, ns):
     assert report_of(cluster, ns, "--gone", A)["holders"] == []
     holders = report_of(cluster, ns, "--gone", A, f"--pinhole-namespace={ns}")["holders"]
     assert "gives it to its new Pods" in [holder["reason"] for holder in holders]
+
+
+def cron_job_that_pulls(api, ns):
+    """Its account has the pull secret `registry`, and it has no Pod."""
+    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "puller", "namespace": ns}}
+    api.create({**account, "imagePullSecrets": [{"name": "registry"}]}).ok()
+    return workload(ns, "CronJob", template("", serviceAccountName="puller"))
+
+
+def test_a_pull_secret_of_an_account_counts_as_its_workloads(api, cluster, ns):
+    def holders(*flags, stdin=""):
+        done = run(PINHOLE, "who-can", "registry", "-n", ns, "-o", "json", *flags, stdin=stdin)
+        return [(each["kind"], each["keys"], each["state"]) for each in json.loads(done.stdout)["workloads"]]
+
+    def warns(write):
+        eventually(lambda: re.search("Pods of CronJob/web will be denied.*Account.*puller", str(write().warnings)))
+
+    live = f"--kubeconfig={cluster.kubeconfig}"
+    api.create(cron_job_that_pulls(api, ns)).ok()
+    api.create(grants(ns, [A], "other")).ok()
+    assert report_of(cluster, ns)["unprotected"][0]["workloads"] == ["CronJob/web"]
+    assert holders(live) == [("CronJob", [".dockerconfigjson"], "unprotected")]
+    assert "gives it to its new Pods" in cluster.status("-n", ns, "--gone", PULL).stdout
+    warns(lambda: api.create(grants(ns, [PULL], "elsewhere"), "?dryRun=All"))
+
+    api.create(grants(ns, [PULL])).ok()
+    assert [each["unused"] for each in report_of(cluster, ns)["pointers"]] == [[A], []]
+    files = cluster.kubectl("get", "cronjobs,serviceaccounts,configmaps", "-n", ns, "-o", "json").stdout
+    assert holders(live) == holders("-", stdin=files) == [("CronJob", [".dockerconfigjson"], "current")]
+
+    warns(lambda: api.replace(grants(ns, []), "?dryRun=All"))
+    api.replace(grants(ns, [])).ok()
+    for mode in ("enforce", "audit"):
+        cluster.kubectl("label", "namespace", ns, f"pinhole.dev/mode={mode}", "--overwrite")
+        done = cluster.status("-n", ns)
+        assert done.returncode == 1
+        assert re.search('CronJob/web .*violating.*serviceAccountName: ServiceAccount "puller"', done.stdout)
+
+
+def test_a_reader_who_may_not_list_accounts_is_told_of_no_unused_pull_key(api, cluster, ns):
+    api.create(grants(ns, [PULL, A])).ok()
+    api.create(cron_job_that_pulls(api, ns)).ok()
+    resources = "namespaces,configmaps,events,pods,podtemplates,replicationcontrollers,*.apps,*.batch"
+    cluster.kubectl("create", "role", "reader", "-n", ns, "--verb=get,list", f"--resource={resources}")
+    cluster.kubectl("create", "rolebinding", "reader", "-n", ns, "--role=reader", f"--serviceaccount={ns}:puller")
+    flags = (f"--kubeconfig={cluster.write_kubeconfig({'token': cluster.token(ns, 'puller')})}", "-n", ns)
+    done = eventually(lambda: run(PINHOLE, "status", "-o", "json", *flags))
+    assert json.loads(done.stdout)["pointers"][0]["unused"] == [A]
+    assert "cannot list ServiceAccounts" in run(PINHOLE, "who-can", "registry", *flags, check=False).stdout
 
 
 def test_the_rights_to_one_namespace_are_enough(api, cluster, ns):

@@ -46,6 +46,7 @@ class LiveState : public policy::State {
   Result<void> delete_pod(policy::Scope scope, json::View metadata, std::chrono::seconds grace) override;
   Result<policy::Enrolled> enrol(policy::Scope scope, const policy::Enrolment& enrolment) override;
   Result<void> each_workload(const workload::Kinds& kinds, policy::Scope scope, const Visit& visit) override;
+  void each_service_account(policy::Scope scope, const std::function<void(json::View)>& visit) override;
   policy::ClaimState& claims() override { return claims_; }
 
  private:

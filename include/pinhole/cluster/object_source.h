@@ -6,6 +6,7 @@
 
 #include "pinhole/base/time.h"
 #include "pinhole/kube/client.h"
+#include "pinhole/projection/account_pull_secrets.h"
 #include "pinhole/workload/kinds.h"
 
 namespace pinhole::cluster {
@@ -34,6 +35,8 @@ class ListedObjects : public ObjectSource {
 
   Result<void> each_object(const workload::Kind& kind, std::string_view ns, const Visit& visit) override;
   Result<void> each_event(std::string_view reason, std::string_view ns, const Visit& visit) override;
+  /// Adds the namespace's accounts to `found`. False if the reader may not list them.
+  Result<bool> read_accounts(std::string_view ns, projection::AccountPullSecrets& found);
 
  private:
   kube::Client& client_;

@@ -7,7 +7,7 @@
 #include "pinhole/cluster/object_source.h"
 #include "pinhole/kube/client.h"
 #include "pinhole/policy/request.h"
-#include "pinhole/projection/assess.h"
+#include "pinhole/projection/account_pull_secrets.h"
 
 namespace pinhole::cluster {
 
@@ -72,9 +72,11 @@ struct SurveyedWorkload {
   std::size_t lagging_pods() const;
 };
 
-/// The workloads of one namespace that are governed or use a Secret. They point into `kinds`.
+/// The workloads of one namespace that are governed or use a Secret. They point into `kinds`. With `accounts`, a
+/// template's assessment has the pull secrets of its account.
 Result<std::vector<SurveyedWorkload>> survey(ObjectSource& source, const workload::Kinds& kinds, std::string_view ns,
-                                             const projection::NamespaceState& state);
+                                             const projection::NamespaceState& state,
+                                             const projection::AccountPullSecrets& accounts = {});
 
 /// The same, from fresh lists.
 inline Result<std::vector<SurveyedWorkload>> survey(kube::Client& client, const workload::Kinds& kinds,

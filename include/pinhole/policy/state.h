@@ -102,6 +102,8 @@ class State : public PointerState, public RightsState {
   /// Visits each workload that makes Pods and that no other workload controls.
   using Visit = std::function<void(const workload::Kind& kind, json::View object)>;
   virtual Result<void> each_workload(const workload::Kinds& kinds, Scope scope, const Visit& visit) = 0;
+  /// Visits those that can be read here. They serve only to warn, so a failure is not told.
+  virtual void each_service_account(Scope /*scope*/, const std::function<void(json::View)>& /*visit*/) {}
 
   /// Leases and quotas.
   virtual ClaimState& claims() = 0;

@@ -48,6 +48,10 @@ class KeySearch {
     find_pointers(*state);
     cluster::ListedObjects source(*connection_.client);
     if (const auto noted = note_deleted_pointers(source, *state); !noted) return failure(noted);
+    accounts_ = {};
+    if (is_wanted_key(workload::pull_key)) {
+      if (const auto read = source.read_accounts(connection_.ns, accounts_); !read) return failure(read);
+    }
     for (const auto& kind : connection_.kinds.all()) {
       if (kind.is_pod()) note_last_source(*state, now);
       if (!kind.is_pod() && !kind.makes_pods()) continue;
@@ -125,7 +129,8 @@ class KeySearch {
       return each.kind == owner["kind"].string() && each.name == owner["name"].string();
     };
     if (!may_make_pods(connection_.kinds, kind, object) || std::ranges::any_of(holders_, is_its_owner)) return;
-    const workload::PodTemplate pod(kind, object);
+    const auto completed = accounts_.added_to(workload::PodTemplate(kind, object));
+    const workload::PodTemplate pod(kind, completed ? completed->view() : object);
     const auto passes = [&](const projection::KeyUse& use) {
       return is_wanted(use) && (pod.exempt() || !patches(mode_) || use.treatment == projection::Treatment::open ||
                                 (mode_ == policy::Mode::warn && use.treatment == projection::Treatment::denied));
@@ -192,6 +197,7 @@ class KeySearch {
 
   const ClusterConnection& connection_;
   pointer::Grant wanted_;
+  projection::AccountPullSecrets accounts_;
   bool out_of_reach_;
   std::vector<Holder> holders_;
   bool protected_ = false;

@@ -92,12 +92,19 @@ Result<std::vector<NamespaceOverview>> find_namespaces(const ClusterConnection& 
 
 Result<void> read_workloads(const ClusterConnection& connection, NamespaceOverview& ns) {
   NotingRollouts source(*connection.client);
-  auto workloads = cluster::survey(source, connection.kinds, ns.name, ns.state);
+  projection::AccountPullSecrets accounts;
+  const auto knows_accounts = source.read_accounts(ns.name, accounts);
+  if (!knows_accounts) return failure(knows_accounts);
+  auto workloads = cluster::survey(source, connection.kinds, ns.name, ns.state, accounts);
   if (!workloads) return failure(workloads);
   ns.unprotected.clear();
   ns.unused.clear();
   for (const auto& pointer : ns.state.pointers->all()) {
-    if (!pointer->defect) ns.unused[pointer] = pointer->keys();
+    if (pointer->defect) continue;
+    // Without the accounts, nothing shows that no Pod will need a pull secret.
+    std::erase_if(ns.unused[pointer] = pointer->keys(), [&](const pointer::Grant& line) {
+      return !*knows_accounts && (line.key == workload::pull_key || line.key == workload::legacy_pull_key);
+    });
   }
   for (auto& workload : *workloads) {
     // A Pod is narrowed by the mode and the grants of its moment, so it can differ though its template is the same.

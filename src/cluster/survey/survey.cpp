@@ -24,7 +24,9 @@ bool holds_for_any(const SurveyedWorkload& workload, const std::function<bool(co
 // Takes the workloads first, then the Pods, and then any Events that it needs.
 class Surveyor {
  public:
-  Surveyor(const workload::Kinds& kinds, const projection::NamespaceState& state) : kinds_(kinds), state_(state) {}
+  Surveyor(const workload::Kinds& kinds, const projection::NamespaceState& state,
+           const projection::AccountPullSecrets& accounts)
+      : kinds_(kinds), state_(state), accounts_(accounts) {}
 
   void add_workload(const workload::Kind& kind, json::View object) {
     const auto subject = subject_of(kind, object["metadata"]);
@@ -38,6 +40,7 @@ class Surveyor {
     try {
       const workload::PodTemplate pod(kind, object);
       auto workload = read_workload(pod, projection::assess(pod, state_));
+      if (accounts_.adds_to(pod)) with_accounts_[subject.label()] = accounts_.assess(pod, state_);
       denied_.add_workload(kind, object, workload.desired_pods);
       if (const auto reference = template_source_of(pod))
         references_[subject.label()] = subject_of({"", std::string(reference["kind"].string())}, reference).label();
@@ -59,6 +62,8 @@ class Surveyor {
       workload.assessment = source->second.assessment;
       workload.fingerprint = source->second.fingerprint;
       workload.rolled = source->second.rolled;
+      if (const auto fuller = with_accounts_.find(to); fuller != with_accounts_.end())
+        with_accounts_[from] = fuller->second;
     }
   }
 
@@ -104,8 +109,13 @@ class Surveyor {
     all.reserve(found_.size());
     const auto denials = denied_.findings();
     for (auto& [key, workload] : found_) {
+      auto& violations = workload.assessment.violations;
+      const auto of_template = std::ssize(violations);
+      // Only now, as a Pod does not lag for a pull secret that its account gained after it was made.
+      if (const auto fuller = with_accounts_.find(key); fuller != with_accounts_.end())
+        workload.assessment = std::move(fuller->second);
       if (const auto denial = denials.find(workload.subject.uid); denial != denials.end())
-        workload.assessment.violations.push_back(denial->second);
+        violations.insert(violations.begin() + of_template, denial->second);
       if (is_reported(workload)) all.push_back(std::move(workload));
     }
     return all;
@@ -154,11 +164,13 @@ class Surveyor {
 
   const workload::Kinds& kinds_;
   const projection::NamespaceState& state_;
+  const projection::AccountPullSecrets& accounts_;
   DeniedPods denied_;
-  // These three are by label.
+  // These four are by label.
   std::map<std::string, SurveyedWorkload> found_;
   std::map<std::string, SurveyedWorkload> owners_;  // Of ReplicaSets.
   std::map<std::string, std::string> references_;
+  std::map<std::string, Assessment> with_accounts_;
   std::map<std::string, MountingPod, std::less<>> mounting_;  // Current Pods, by uid.
 };
 
@@ -196,9 +208,10 @@ std::size_t SurveyedWorkload::lagging_pods() const {
 }
 
 Result<std::vector<SurveyedWorkload>> survey(ObjectSource& source, const workload::Kinds& kinds, std::string_view ns,
-                                             const projection::NamespaceState& state) {
+                                             const projection::NamespaceState& state,
+                                             const projection::AccountPullSecrets& accounts) {
   return json::checked([&]() -> Result<std::vector<SurveyedWorkload>> {
-    Surveyor surveyor(kinds, state);
+    Surveyor surveyor(kinds, state, accounts);
     Result<void> read;
     for (const auto& kind : kinds.all()) {
       if (read && kind.makes_pods())

@@ -11,7 +11,6 @@
 #include "pinhole/cluster/overlap.h"
 #include "pinhole/cluster/reads.h"
 #include "pinhole/projection/admit.h"
-#include "pinhole/projection/assess.h"
 #include "who_can/key_subjects.h"
 #include "write.h"
 
@@ -27,9 +26,10 @@ void drop_repeats(std::vector<std::string>& list) {
 // Collects the answer from one namespace's objects, wherever they are read.
 class KeySearch {
  public:
-  KeySearch(const policy::Config& config, std::string ns, projection::NamespaceState state, const std::string& secret,
-            const std::string& key)
+  KeySearch(const policy::Config& config, std::string ns, projection::NamespaceState state, ServiceAccounts& accounts,
+            const std::string& secret, const std::string& key)
       : config_(config),
+        accounts_(accounts),
         state_(std::move(state)),
         secret_(secret),
         key_(key),
@@ -56,16 +56,20 @@ class KeySearch {
       borrowers_.push_back(
           {kind.name, std::string(name_in(object)), place_of(source["kind"].string(), source["name"].string())});
     }
-    if (!pod.asks_for_pointer() &&
+    const auto& pull_secrets = pull_secrets_for(pod);
+    if (!pod.asks_for_pointer() && !pull_secrets.adds_to(pod) &&
         std::ranges::none_of(pod.references, [&](const auto& each) { return is_the_secret(each.secret); }))
       return;
-    auto assessment = projection::assess(pod, state_);
+    auto assessment = pull_secrets.assess(pod, state_);
     const bool is_patched = guarded_ && patches(state_.ns->mode) && !assessment.exempt;
     KeyAccess::Holder holder{
         .kind = kind.name, .name = std::string(name_in(object)), .account = std::string(pod.service_account())};
     if (!is_patched) {
       for (const auto& use : projection::Plan(pod, state_).has())
         add_key(use.secret, use.key, pod.field(*use.reference), holder);
+      for (const auto& held : assessment.keys) {
+        if (held.field == pod.field({"spec", "serviceAccountName"})) add_key(held.secret, held.key, held.field, holder);
+      }
     } else {
       for (const auto& held : stored || !assessment.violations.empty() ? assessment.keys : assessment.planned_keys)
         add_key(held.secret, held.key, held.field.empty() ? pod.label_field(workload::pointer_label) : held.field,
@@ -131,6 +135,14 @@ class KeySearch {
     return text::cat(kind == "Pod" ? '1' : '0', kind, ' ', name);
   }
 
+  // Stored Pods show their pull secrets, so the answer stands without the accounts.
+  const projection::AccountPullSecrets& pull_secrets_for(const workload::PodTemplate& pod) {
+    const auto known = accounts_.pull_secrets({.ns = access_.ns}, pod);
+    if (known) return **known;
+    if (!without_accounts_) note("a workload's pull secrets from its account are left out: " + known.error().message);
+    return without_accounts_.emplace();
+  }
+
   void add_borrower(const Borrower& borrower) {
     const auto source = holders_.find(borrower.source);
     if (source == holders_.end()) return;
@@ -168,6 +180,8 @@ class KeySearch {
   }
 
   const policy::Config& config_;
+  ServiceAccounts& accounts_;
+  std::optional<projection::AccountPullSecrets> without_accounts_;  // None, once they could not be listed.
   projection::NamespaceState state_;
   std::string_view secret_;
   std::string_view key_;
@@ -191,9 +205,10 @@ Result<void> list_live_pods(kube::Client& client, const workload::Kind& kind, po
       .map([](const std::string&) {});
 }
 
-Result<KeyAccess> search_cluster(const Options& options, const std::string& ns, const std::string& secret,
+Result<KeyAccess> search_cluster(const Options& options, LoadedInput& loaded, const std::string& secret,
                                  const std::string& key) {
   auto& client = *options.cluster;
+  const auto& ns = loaded.default_namespace;
   const policy::Scope scope{.ns = ns};
   const kube::Options unhurried{.timeout = cluster::background_timeout};
   rbac::Policy roles;
@@ -207,7 +222,7 @@ Result<KeyAccess> search_cluster(const Options& options, const std::string& ns, 
   // A mistyped name would look like a namespace in which nobody has the key.
   if (!state->ns->record.exists) return fail("namespace ", text::quoted(ns), " not found");
 
-  KeySearch search(options.config, ns, std::move(*state), secret, key);
+  KeySearch search(options.config, ns, std::move(*state), loaded.cluster.accounts(), secret, key);
   for (const auto& kind : options.config.workloads.all()) {
     if (!kind.is_pod() && !kind.makes_pods()) continue;
     const auto listed = search.unless_refused(
@@ -235,7 +250,8 @@ Result<KeyAccess> search_files(const Options& options, LoadedInput& loaded, cons
   auto pointers = loaded.cluster.after().pointers(scope, policy::Freshness::fresh);
   if (!pointers) return failure(pointers);
 
-  KeySearch search(options.config, loaded.default_namespace, {std::move(*ns), std::move(*pointers)}, secret, key);
+  KeySearch search(options.config, loaded.default_namespace, {std::move(*ns), std::move(*pointers)},
+                   loaded.cluster.accounts(), secret, key);
   rbac::Policy roles;
   auto& input = loaded.input;
   std::vector<std::string> elsewhere;
@@ -269,8 +285,7 @@ Result<KeyAccess> search_files(const Options& options, LoadedInput& loaded, cons
 
 Result<KeyAccess> who_can(const Options& options, const std::string& secret, const std::string& key) {
   LoadedInput loaded(options);
-  return options.cluster ? search_cluster(options, loaded.default_namespace, secret, key)
-                         : search_files(options, loaded, secret, key);
+  return options.cluster ? search_cluster(options, loaded, secret, key) : search_files(options, loaded, secret, key);
 }
 
 }  // namespace pinhole::offline

@@ -1,11 +1,12 @@
 #include "admit/consequences.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
 #include "files/notes.h"
-#include "pinhole/projection/assess.h"
+#include "pinhole/projection/account_pull_secrets.h"
 #include "vocabulary.h"
 
 namespace pinhole::projection {
@@ -45,9 +46,9 @@ class Effects {
     });
   }
 
-  void add(const std::string& workload, const PodTemplate& pod) {
-    const auto before = assess(pod, before_);
-    const auto after = assess(pod, after_);
+  void add(const std::string& workload, const PodTemplate& pod, const AccountPullSecrets& accounts) {
+    const auto before = accounts.assess(pod, before_);
+    const auto after = accounts.assess(pod, after_);
     std::set<json::Path> known;
     for (const auto& finding : before.violations) known.insert(finding.field);
     for (const auto& finding : after.violations) {
@@ -170,6 +171,36 @@ bool may_affect_workloads(const pointer::Pointer* pointer, const pointer::Pointe
          !std::ranges::includes(stored->keys(), pointer->keys());
 }
 
+bool is_pull_key(std::string_view key) { return key == pull_key || key == legacy_pull_key; }
+
+// It takes a line that allows pulls from some Pods, or protects a pull secret for the first time.
+bool may_stop_pulls(const pointer::Pointer* pointer, const pointer::Pointer* stored, const NamespaceState& known) {
+  const pointer::Grants none;
+  const auto& after = pointer != nullptr && pointer->grants ? *pointer->grants : none;
+  const auto& before = stored != nullptr && stored->grants ? *stored->grants : none;
+  const bool binds_the_same = after.selector == before.selector && after.service_account == before.service_account;
+  const auto is_withdrawn = [&](const pointer::Grant& line) {
+    return (is_pull_key(line.key) || line.key == every_key) && !(binds_the_same && after.covers(line.secret, line.key));
+  };
+  const auto protects = [&](const pointer::Grant& line) {
+    return is_pull_key(line.key) && known.protected_as(line.secret).empty();
+  };
+  return std::ranges::any_of(before.lines, is_withdrawn) || std::ranges::any_of(after.lines, protects);
+}
+
+// Only of the Secrets that either version names.
+AccountPullSecrets pull_secrets_named_by(const pointer::Pointer* pointer, const pointer::Pointer* stored,
+                                         policy::Scope scope, policy::State& state) {
+  const auto is_named = [&](std::string_view secret) {
+    return std::ranges::any_of(std::array{pointer, stored}, [&](const auto* version) {
+      return version != nullptr && (version->names(secret) || version->names(pointer::generated_from(secret)));
+    });
+  };
+  AccountPullSecrets accounts;
+  state.each_service_account(scope, [&](json::View account) { accounts.add(account, is_named); });
+  return accounts;
+}
+
 }  // namespace
 
 Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* pointer, const pointer::Pointer* stored,
@@ -189,6 +220,9 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
     return NamespaceState{std::move(settings),
                           std::make_shared<const pointer::PointerSet>((*known)->with(name, std::move(shared)))};
   };
+  const auto accounts = may_stop_pulls(pointer, stored, {*ns, *known})
+                            ? pull_secrets_named_by(pointer, stored, request.scope, state)
+                            : AccountPullSecrets();
   // Often no stored workload uses a Secret, and then neither state is needed.
   std::optional<Effects> effects;
   const auto add_effects = [&](const std::string& label, const PodTemplate& pod) {
@@ -197,7 +231,7 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
       if (stored != nullptr) std::ranges::copy(stored->secrets, std::back_inserter(recorded->protected_secrets));
       effects.emplace(pointer, stored, with(stored, *ns), with(pointer, std::move(recorded)));
     }
-    if (effects->concern(pod)) effects->add(label, pod);
+    if (effects->concern(pod) || accounts.adds_to(pod)) effects->add(label, pod, accounts);
   };
 
   std::vector<std::string> with_items;
@@ -208,7 +242,7 @@ Result<void> check_consequences(const Kinds& kinds, const pointer::Pointer* poin
       const PodTemplate pod(kind, object);
       if (keeps_file_pointers_items(pod, pointer, stored)) {
         with_items.push_back(label);
-      } else if (pod.asks_for_pointer() || !pod.references.empty()) {
+      } else if (pod.asks_for_pointer() || !pod.references.empty() || accounts.adds_to(pod)) {
         add_effects(label, pod);
       }
     } catch (const json::TypeError& error) {
