@@ -14,7 +14,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   hard: {pods: 1k}
   scopeSelector:
@@ -28,7 +28,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -42,7 +42,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 ---
 # pinhole fills it. Having it made here spares pinhole the right to create Secrets.
 apiVersion: v1
@@ -52,7 +52,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 type: Opaque
 ---
 apiVersion: v1
@@ -62,7 +62,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 data:
   config.yaml: |
     {}
@@ -73,7 +73,7 @@ metadata:
   name: pinhole
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   # Pointers, and the namespaces that they enrol.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
@@ -122,7 +122,7 @@ metadata:
   name: pinhole-rights
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   # To find the rights that a Pod's ServiceAccount holds for single names.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings, clusterroles, clusterrolebindings], verbs: [list]}
@@ -135,7 +135,7 @@ metadata:
   name: pinhole-bypass
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - {apiGroups: [pinhole.dev], resources: [pointers], verbs: [bypass]}
 ---
@@ -145,7 +145,7 @@ metadata:
   name: pinhole-publisher
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - {apiGroups: [pinhole.dev], resources: [pointers], verbs: [publish]}
 ---
@@ -155,7 +155,7 @@ metadata:
   name: pinhole-user
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - {apiGroups: [pinhole.dev], resources: [pointers], verbs: [use]}
 ---
@@ -165,7 +165,7 @@ metadata:
   name: pinhole
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pinhole}
 subjects:
   - {kind: ServiceAccount, name: pinhole, namespace: "pinhole-system"}
@@ -176,7 +176,7 @@ metadata:
   name: pinhole-rights
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pinhole-rights}
 subjects:
   - {kind: ServiceAccount, name: pinhole, namespace: "pinhole-system"}
@@ -199,7 +199,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [pinhole], verbs: [get, update, delete]}
@@ -221,7 +221,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: pinhole}
 subjects:
   - {kind: ServiceAccount, name: pinhole, namespace: "pinhole-system"}
@@ -233,7 +233,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   selector: {app.kubernetes.io/name: pinhole}
   ports:
@@ -247,7 +247,7 @@ metadata:
   namespace: "pinhole-system"
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   replicas: 2
   strategy:
@@ -258,7 +258,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: pinhole
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
       annotations:
         checksum/config: 970f0afe0b662ab66002f5e3fcd5f9ca13fb6b4da8ff5c79712921d1726aeb2a
     spec:
@@ -285,7 +285,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: pinhole
-          image: "localhost/pinhole:0.2.0"
+          image: "localhost/pinhole:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve
@@ -319,7 +319,7 @@ metadata:
   name: pinhole
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     # Without this, AKS rewrites each namespaceSelector, and the next upgrade conflicts with its change.
     admissions.enforcer/disabled: "true"
@@ -578,7 +578,7 @@ metadata:
   name: pinhole
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     # Without this, AKS rewrites each namespaceSelector, and the next upgrade conflicts with its change.
     admissions.enforcer/disabled: "true"

@@ -6,7 +6,7 @@ metadata:
   name: pinhole
   labels:
     app.kubernetes.io/name: pinhole
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     # Without this, AKS rewrites each namespaceSelector, and the next upgrade conflicts with its change.
     admissions.enforcer/disabled: "true"

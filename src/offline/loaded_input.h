@@ -12,6 +12,8 @@ class LoadedInput {
 
   /// Call it once. Bad input goes to `input.errors`. It fails only if the cluster does not answer.
   Result<void> load();
+  /// The objects of the state's files.
+  std::span<const Write> existing() const { return existing_; }
 
   const std::string default_namespace;
   manifest::Inputs input;

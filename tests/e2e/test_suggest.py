@@ -121,6 +121,15 @@ def test_the_workloads_of_the_state_count(tmp_path):
     }
 
 
+def test_an_operators_pod_in_the_state_counts(tmp_path):
+    pod = workload("queue-0", {"app": "web", "role": "broker"}, key("db", "queue"), kind="Pod")
+    owner = {"apiVersion": "example.com/v1", "kind": "Queue", "name": "queue", "uid": "1", "controller": True}
+    pod["metadata"]["ownerReferences"] = [owner]
+    state = write(tmp_path / "state.yaml", as_text(pod))
+    pointers = suggested(workload("web", {"app": "web"}, key("db", "user")), flags=["--state", state])
+    assert sorted(pointers.values()) == [("app=web,!role", None, ["db/user"]), ("app=web,role", None, ["db/queue"])]
+
+
 def test_a_broken_pointer_is_named(tmp_path):
     broken = as_text(grant_pointer("db/user, db/x", name="typo"))
     done = suggest("-", stdin=as_text(GREEDY, broken))

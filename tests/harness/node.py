@@ -11,7 +11,7 @@ from harness.support import ROOT, Completed, Json, run
 
 SCRIPT = ROOT / "scripts/node.sh"
 BUSYBOX = "localhost/busybox:test"
-IMAGE = "localhost/pinhole:0.2.0"
+IMAGE = "localhost/pinhole:0.3.0"
 
 
 def why_no_node() -> str:

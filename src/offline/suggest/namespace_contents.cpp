@@ -26,13 +26,15 @@ Result<void> NamespaceContents::add_from(kube::Client& cluster, const workload::
   return {};
 }
 
-Result<void> NamespaceContents::add_others_from(policy::State& state, const workload::Kinds& kinds) {
-  std::set<std::string, std::less<>> known;
-  for (const auto& each : workloads) known.insert(text::cat(each.kind->name, '/', name_in(each.object)));
-  return state.each_workload(kinds, scope, [&](const workload::Kind& kind, json::View object) {
-    if (!known.contains(text::cat(kind.name, '/', name_in(object))))
-      workloads.push_back({&kind, fetched.emplace_back(object).view()});
-  });
+void NamespaceContents::add_others_from(std::span<const Write> existing) {
+  std::set<std::pair<const workload::Kind*, std::string_view>> known;
+  for (const auto& each : workloads) known.emplace(each.kind, name_in(each.object));
+  for (const auto& write : existing) {
+    const auto& request = write.request;
+    if (write.is_workload() && request.object && request.scope.cluster == scope.cluster &&
+        request.scope.ns == scope.ns && !known.contains({write.workload, name_in(request.object)}))
+      workloads.push_back({write.workload, request.object});
+  }
 }
 
 }  // namespace pinhole::offline

@@ -22,8 +22,9 @@ struct NamespaceContents {
   /// `write` must outlive it.
   void add(const Write& write);
   Result<void> add_from(kube::Client& cluster, const workload::Kinds& kinds);
-  /// Adds the workloads of `state` that it has no version of.
-  Result<void> add_others_from(policy::State& state, const workload::Kinds& kinds);
+  /// Adds those of the state's workloads that are in this namespace and that it has no version of. They must outlive
+  /// it.
+  void add_others_from(std::span<const Write> existing);
 
   policy::Scope scope;
   bool is_named = false;  ///< Otherwise it is only the default, which kubectl's -n may replace.

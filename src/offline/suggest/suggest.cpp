@@ -52,11 +52,9 @@ class Suggester {
       if (const auto& pointer = write->pointer; pointer && pointer->defect)
         loaded_.input.errors.push_back(write->error_at(pointer->defect->field, why_broken(*pointer)));
     }
-    if (auto listed = read_cluster(); !listed || options_.state_paths.empty()) return listed;
+    if (auto listed = read_cluster(); !listed) return listed;
     for (auto& [name, contents] : namespaces_) {
-      if (contents.workloads.empty()) continue;
-      if (auto added = contents.add_others_from(loaded_.cluster.before(), options_.config.workloads); !added)
-        return added;
+      if (!contents.workloads.empty()) contents.add_others_from(loaded_.existing());
     }
     return {};
   }
