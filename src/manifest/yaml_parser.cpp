@@ -22,26 +22,16 @@ std::string_view without_first_mark(std::string_view text) {
   return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
-// Free of branches, so that it is vectorised.
-bool is_printable_ascii(std::string_view text) {
-  unsigned char others = 0;
-  for (const char c : text)
-    others |= static_cast<unsigned char>((c < ' ' || c > '~') && c != '\n' && c != '\r' && c != '\t');
-  return others == 0;
-}
-
 class YamlParser {
  public:
   YamlParser(const Source& source, std::string_view text, InputBudget& budget)
-      : builder_(source, budget),
-        document_(text),
-        text_(without_first_mark(text)),
-        base_(offset_of(source, text_)),
-        is_ascii_(is_printable_ascii(text_)) {
+      : builder_(source, budget), document_(text), text_(without_first_mark(text)), base_(offset_of(source, text_)) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.data()), text_.size());
-    if (is_ascii_) skip_decoding();
+    char all_bits = 0;
+    for (const char c : text_) all_bits = static_cast<char>(all_bits | c);
+    is_ascii_ = (all_bits & 0x80) == 0;
   }
   YamlParser(const YamlParser&) = delete;
   ~YamlParser() {
@@ -60,17 +50,6 @@ class YamlParser {
   }
 
  private:
-  // libyaml checks and copies its input a character at a time, which takes a seventh of the time to parse and cannot
-  // change or refuse such text. So leave the parser as its reader would. libyaml does not promise that a caller may.
-  // tests/unit/manifest/document_test.cpp fails if it stops working.
-  void skip_decoding() {
-    decoded_ = text_;
-    parser_.unread = decoded_.size() + 1;  // A NUL marks the end.
-    parser_.buffer.pointer = reinterpret_cast<yaml_char_t*>(decoded_.data());
-    parser_.buffer.last = parser_.buffer.pointer + parser_.unread;
-    parser_.eof = 1;
-  }
-
   // libyaml counts characters. Marks come nearly in order, so walking from the last one is linear.
   std::size_t offset(const yaml_mark_t& mark) {
     if (is_ascii_) return base_ + mark.index;
@@ -208,11 +187,10 @@ class YamlParser {
   std::string_view document_;
   std::string_view text_;
   std::size_t base_;
-  bool is_ascii_;
-  std::string decoded_;
   YamlMemory memory_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
+  bool is_ascii_ = false;
   bool ended_ = false;
   std::size_t flow_depth_ = 0;
   std::size_t character_ = 0;

@@ -82,14 +82,13 @@ TEST_CASE("a refusal names the place and the cause") {
 
 TEST_CASE("a refused document does not hide the next") { CHECK(reading_of("a: [\n---\nb: 1").ends_with(R"({"b":1})")); }
 
-TEST_CASE("ASCII is read as other text is, whatever the number and length of its strings") {
+TEST_CASE("strings are read whole, whatever their number and length") {
   for (const std::size_t length : {1, 255, 256, 257, 100'000}) {
     const std::string word(length, 'x');
     // libyaml holds all of a line's strings until it knows that they are no key.
     const auto yaml = text::cat('[', repeated("a, ", 100), word, ", '", word, "']\n");
     const auto expected = text::cat('[', repeated(R"("a",)", 100), '"', word, R"(",")", word, R"("])");
     CHECK(reading_of(yaml) == expected);
-    CHECK(reading_of(yaml + "# \xC3\xA9") == expected);
   }
 }
 
