@@ -56,7 +56,7 @@ Result<pointer::PointerSetRef> LivePointers::list(policy::Scope scope, bool nati
   const auto key = read_key(scope, text::cat(native_only ? "native " : "", cached ? "cached" : ""));
   return list_reads_.get(key, [&]() -> Result<pointer::PointerSetRef> {
     const auto formats = std::span<const pointer::Format>(pointer_formats).first(native_only ? 1 : 2);
-    const auto seen = known(scope).pointers;
+    auto seen = known(scope).pointers;
     const auto began = ListPace::Clock::now();
     const auto current = snapshot_for(scope) != nullptr ? are_current(*client_, scope, formats, *seen, cached) : false;
     if (!cached) pace_.note(ListPace::Clock::now() - began);

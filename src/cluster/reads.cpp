@@ -56,7 +56,8 @@ Result<bool> are_current(kube::Client& client, policy::Scope scope, std::span<co
     auto next = expected.begin();
     bool same = true;
     const auto listed = client.list(kube::path(config_maps, {scope.cluster, scope.ns}), options, [&](json::View item) {
-      same = same && next != expected.end() && is_version_of(item, **next++);
+      same = same && next != expected.end() && is_version_of(item, **next);
+      if (same) ++next;
     });
     if (!listed) return failure(listed);
     if (!same || next != expected.end()) return false;
