@@ -12,6 +12,8 @@ using pointer::Withdrawal;
 
 // By then every Pod that was admitted before the withdrawal has been stored.
 constexpr auto shortest_record = std::chrono::minutes(2);
+// A deleted file pointer's record only carries on a revocation that running Pods show, and many may be deleted at once.
+constexpr auto shortest_record_of_files = std::chrono::seconds(10);
 constexpr auto relist_interval = std::chrono::minutes(30);
 
 Result<void> drop_those_needed(cluster::ObjectSource& source, const workload::Kind& kind, const std::string& ns,
@@ -52,7 +54,8 @@ Result<void> RecordPruner::prune_withdrawals(ClusterAccess& access, const worklo
   const auto now = access.now();
   std::vector<Withdrawal> done;
   for (const auto& each : state.ns->withdrawals) {
-    const auto due = std::max(each.at + shortest_record, std::ranges::count(checked_, each) > 0 ? next_list_ : Time{});
+    const Duration shortest = each.files_of.empty() ? shortest_record : shortest_record_of_files;
+    const auto due = std::max(each.at + shortest, std::ranges::count(checked_, each) > 0 ? next_list_ : Time{});
     due <= now ? done.push_back(each) : next.no_later_than(due);
   }
   if (auto read = drop_those_needed(access.watched_objects(), kinds.pod(), ns, state, done); !read || done.empty())

@@ -335,6 +335,14 @@ TEST_CASE_FIXTURE(Shop, "a withdrawal stays on record for two minutes, and for a
   CHECK(withdrawals() == 0);
 }
 
+TEST_CASE_FIXTURE(Shop, "a deleted file pointer that no Pod names stays on record for ten seconds") {
+  add_withdrawal({.pointer = "files", .at = now(), .files_of = "db"});
+  advance(9s);
+  CHECK(withdrawals() == 1);
+  advance(1s);
+  CHECK(withdrawals() == 0);
+}
+
 TEST_CASE_FIXTURE(Shop, "a former lock stays on record for as long as an old ReplicaSet has it") {
   store("ReplicaSet",
         "{'metadata':{'name':'old'},'spec':{'template':{'metadata':{'annotations':"
