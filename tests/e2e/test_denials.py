@@ -208,7 +208,8 @@ def test_the_messages_about_workloads_that_make_no_pods(api, cluster):
     account = edited(ACCOUNT, metadata={"name": "puller", "namespace": ns}, imagePullSecrets=[{"name": "app-secrets"}])
     api.create(account).ok()
     api.create(workload(ns, pod=shop.pod_of("web", serviceAccountName="puller"))).ok()
-    assert [reason_in_status(cluster, ns, "web")] == SHOWN["pods-denied"]
+    # Until the ReplicaSet has met the denial, `status` gives its own account of the cause.
+    eventually(lambda: [reason_in_status(cluster, ns, "web")] == SHOWN["pods-denied"])
 
 
 def define_rollouts(api):
