@@ -78,14 +78,6 @@ Result<std::vector<SurveyedWorkload>> survey(ObjectSource& source, const workloa
                                              const projection::NamespaceState& state,
                                              const projection::AccountPullSecrets& accounts = {});
 
-/// The same, from fresh lists.
-inline Result<std::vector<SurveyedWorkload>> survey(kube::Client& client, const workload::Kinds& kinds,
-                                                    policy::Scope scope, const pointer::PointerSetRef& pointers,
-                                                    const policy::NamespaceRef& ns) {
-  ListedObjects source(client, {}, scope.cluster);
-  return survey(source, kinds, scope.ns, {ns, pointers});
-}
-
 /// A key as people know it: alone if it is of the file pointer among `pointers`, and else SECRET/KEY.
 std::string key_label(std::string_view secret, std::string_view key, std::span<const pointer::PointerRef> pointers);
 

@@ -40,7 +40,7 @@ Object workload_json(const cluster::SurveyedWorkload& workload, const NamespaceO
     pods.add(entry);
   }
   Array pointers;
-  for (const auto& pointer : distinct_pointers(workload)) pointers.add(pointer->name);
+  for (const auto& pointer : workload.pointers()) pointers.add(pointer->name);
   Object entry{{"namespace", ns.name},     {"kind", workload.subject.kind}, {"name", workload.subject.name},
                {"state", condition.state}, {"reason", condition.reason},    {"pointers", pointers}};
   add_keys(entry, "keys", "secretKeys", workload.assessment.keys);

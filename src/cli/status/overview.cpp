@@ -120,13 +120,6 @@ Result<void> read_workloads(const ClusterConnection& connection, NamespaceOvervi
   return {};
 }
 
-std::vector<pointer::PointerRef> distinct_pointers(const cluster::SurveyedWorkload& workload) {
-  auto pointers = workload.pointers();
-  std::set<std::string> names;
-  std::erase_if(pointers, [&](const pointer::PointerRef& pointer) { return !names.insert(pointer->name).second; });
-  return pointers;
-}
-
 Result<void> read_again(const ClusterConnection& connection, NamespaceOverview& ns) {
   auto state = cluster::read_namespace_state(*connection.client, {.ns = ns.name});
   if (!state) return failure(state);

@@ -37,9 +37,6 @@ Result<void> read_workloads(const ClusterConnection& connection, NamespaceOvervi
 /// The same, after reading its state again.
 Result<void> read_again(const ClusterConnection& connection, NamespaceOverview& ns);
 
-/// The same as `workload.pointers()`, but with a deleted pointer only once.
-std::vector<pointer::PointerRef> distinct_pointers(const cluster::SurveyedWorkload& workload);
-
 /// A workload's state. If several apply, the worst one.
 struct Condition {
   std::string_view state;  ///< current, lagging, violating or exempt

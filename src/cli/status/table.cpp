@@ -24,7 +24,7 @@ std::string sorted_table(std::vector<Row> rows) {
 }
 
 Row workload_row(const cluster::SurveyedWorkload& workload, const NamespaceOverview& ns, Time now) {
-  const auto pointers = distinct_pointers(workload);
+  const auto pointers = workload.pointers();
   std::set<std::string> keys;
   std::set<std::string> withdrawn;
   const auto add = [&](const projection::Assessment& assessment) {

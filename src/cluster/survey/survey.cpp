@@ -183,7 +183,8 @@ Subject subject_of(const workload::Kind& kind, json::View named) {
 std::vector<pointer::PointerRef> SurveyedWorkload::pointers() const {
   auto all = assessment.pointers;
   const auto add = [&](const pointer::PointerRef& pointer) {
-    if (std::ranges::count(all, pointer) == 0) all.push_back(pointer);
+    // Each Pod has its own copy of a deleted pointer, so they are told apart by name.
+    if (std::ranges::count(all, pointer->name, &pointer::Pointer::name) == 0) all.push_back(pointer);
   };
   for (const auto& pod : pods) {
     if (assessment.pointers.empty()) std::ranges::for_each(pod.assessment.pointers, add);

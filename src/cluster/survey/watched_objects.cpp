@@ -104,7 +104,7 @@ class WatchedObjects::Collection {
 
   kube::Options options() const {
     return {.field_selector = kind_ != nullptr ? "" : text::cat("reason=", reason_),
-            .unread = [](std::string_view key) { return key == "managedFields"; },
+            .unread = is_managed_fields,
             .page_size = 50,
             .timeout = background_timeout,
             .stop = shared_.stop};

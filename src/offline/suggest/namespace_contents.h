@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "pinhole/offline/evaluate.h"
-#include "pinhole/policy/state.h"
 #include "write.h"
 
 namespace pinhole::offline {
